@@ -1,5 +1,6 @@
-"""A saved run of format 1, which every release must open. Never regenerate it."""
+"""Saved runs of format 1, which every release must open. Never regenerate them."""
 
+import csv
 import shutil
 from pathlib import Path
 
@@ -7,31 +8,50 @@ import pytest
 
 import overfit
 
-FIXTURE = Path(__file__).parent.parent / "fixtures" / "format-1"
+FIXTURES = Path(__file__).parent.parent / "fixtures" / "format-1"
+each_run = pytest.mark.parametrize("name", sorted(path.name for path in FIXTURES.iterdir()))
+HOUSES = "size,age,town\n55,10,north\n42,30,south\n"
 
 
 @pytest.fixture
-def saved(tmp_path):
-    return shutil.copytree(FIXTURE, tmp_path / "saved")
+def saved(tmp_path, name):
+    return shutil.copytree(FIXTURES / name, tmp_path / "saved")
 
 
+@each_run
 def test_it_loads_whole(saved):
     results = overfit.load(saved)
-    assert (results.summary["format"], results.model["format"]) == (1, 1)
-    assert results.curves["lambda"].tolist() == [0, 0.1, 10]
-    assert results.selection["lambda"].tolist() == [results.model["chosen"]["lambda"]]
+    for file in saved.glob("*.csv"):
+        header, *rows = csv.reader(file.read_text("utf-8").splitlines())
+        table = getattr(results, file.stem)
+        assert (list(table), table.size) == (header, len(rows))
+    assert (results.model is not None) == (saved / "model.json").exists()
+    assert results.best() in results.summary["best"]
 
 
+@each_run
 def test_plot(cli, saved):
     assert cli("plot", saved)[0] == 0
     assert (saved / "curve.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_predict(cli, saved):
-    Path("new.csv").write_text("x\n2.5\n")
+@pytest.mark.parametrize(
+    ("name", "rows", "column", "expected"),
+    [
+        ("polynomial", "x\n2.5\n", "prediction", [3.281994]),
+        ("network", HOUSES, "prediction", [5.845954, 2.268929]),
+        ("ensemble", HOUSES, "prediction", [5.062665, 2.894039]),
+        ("two-classes", HOUSES, "p(yes)", [0.743132, 0.1416873]),
+        ("three-classes", HOUSES, "p(low)", [0.1278274, 0.613677]),
+    ],
+)
+def test_it_predicts_as_it_did(cli, saved, rows, column, expected):
+    Path("new.csv").write_text(rows)
     status, out, _ = cli("predict", saved, "new.csv")
-    assert (status, float(out.splitlines()[1].split(",")[0])) == (0, pytest.approx(3.281994))
+    found = [float(row[column]) for row in csv.DictReader(out.splitlines())]
+    assert (status, found) == (0, pytest.approx(expected))
 
 
+@each_run
 def test_its_config_still_gives_its_numbers(cli, saved):
     assert cli("reproduce", saved / "config.yaml", "--against", saved, "--no-plots")[0] == 0
