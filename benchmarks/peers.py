@@ -25,7 +25,7 @@ _Path = Callable[[Array, Array, Array], Array]  # z, y, λ → weights (K, p)
 
 def _draws(plan: Plan, source: Source) -> Iterator[Draw]:
     for trial in range(plan.trials):
-        yield source.draw(Streams(plan.study.seed, range(trial, trial + 1)))
+        yield source.draw(Streams(plan.config.seed, range(trial, trial + 1)))
 
 
 def _polynomial_trials(plan: Plan, source: Source, order: int) -> list[tuple[Array, Array, Array]]:
@@ -45,7 +45,7 @@ def _eout(weights: Array, target: Array) -> Array:
 
 
 def _sweep(path: _Path, plan: Plan, folds: int = 0) -> Timed:
-    trials, lambdas = _polynomial_trials(plan, plan.jobs[0].source, 15), plan.points["lambda"]
+    trials, lambdas = _polynomial_trials(plan, plan.all_jobs[0].source, 15), plan.points["lambda"]
     held_out = np.arange(30) // 3 == np.arange(folds)[:, None]
 
     def one(x: Array, y: Array, target: Array) -> Array:
@@ -79,7 +79,7 @@ ridge_folds = partial(_sweep, _ridge, folds=10)
 
 
 def _heat_map(fit: Callable[[Array, Array, int], Array], plan: Plan) -> Timed:
-    trials = _polynomial_trials(plan, plan.jobs[-1].source, 20)
+    trials = _polynomial_trials(plan, plan.all_jobs[-1].source, 20)
     sizes, noise = np.unique(plan.points["n"]), np.unique(plan.points["noise_variance"])
 
     def one(x: Array, y: Array, target: Array) -> Array:
@@ -94,7 +94,7 @@ legfit_each = partial(_heat_map, lambda x, y, q: np.array([legendre.legfit(x, v,
 
 
 def _mlp_options(plan: Plan) -> dict[str, Any]:
-    setup = plan.jobs[0].setup
+    setup = plan.all_jobs[0].setup
     assert setup.training and setup.model.type == "network"
     return {
         "hidden_layer_sizes": setup.model.layers,
@@ -108,7 +108,10 @@ def _mlp_options(plan: Plan) -> dict[str, Any]:
 
 
 def mlp_regressor(plan: Plan) -> Timed:
-    batches, grid = [d.batch for d in _draws(plan, plan.jobs[0].source)], np.linspace(-1, 1, 1001)
+    batches, grid = (
+        [d.batch for d in _draws(plan, plan.all_jobs[0].source)],
+        np.linspace(-1, 1, 1001),
+    )
     model = neural_network.MLPRegressor(shuffle=False, **_mlp_options(plan))
 
     def one(x: Array, y: Array) -> float:
@@ -122,8 +125,8 @@ def mlp_classifier(plan: Plan) -> Timed:
     def rows(part: Any) -> tuple[Array, Array]:
         return part.x[0].astype(np.float32), decode_classes(part.y[0])
 
-    draws = _draws(plan, plan.jobs[0].source)
-    trials = [(rows(draw.batch), rows(draw.exam(None))) for draw in draws if draw.exam]
+    draws = _draws(plan, plan.all_jobs[0].source)
+    trials = [(rows(draw.batch), rows(draw.test(None))) for draw in draws if draw.test]
     model = neural_network.MLPClassifier(batch_size=100, **_mlp_options(plan))
     return lambda: np.mean([1 - model.fit(*train).score(*test) for train, test in trials])
 
@@ -131,7 +134,7 @@ def mlp_classifier(plan: Plan) -> Timed:
 def _jax(panels: int, plan: Plan) -> Timed:
     from benchmarks.jax_network import compiled
 
-    source, starts = plan.jobs[0].source, range(0, plan.trials, BLOCK)
+    source, starts = plan.all_jobs[0].source, range(0, plan.trials, BLOCK)
     batches = [source.draw(Streams(0, range(start, start + BLOCK))).batch for start in starts]
     nodes, weights = composite_gauss(np.linspace(-1, 1, panels + 1))
     train = compiled(nodes, weights, np.sin(np.pi * nodes), BLOCK)
@@ -143,7 +146,7 @@ jax_fine, jax_coarse = partial(_jax, 128), partial(_jax, 8)
 
 def _scaled_table(plan: Plan) -> tuple[Array, Array, Array]:
     """Scaled once and for free, where we scale inside each fold."""
-    batch = plan.jobs[0].source.draw(plan.pilot).batch
+    batch = plan.all_jobs[0].source.draw(plan.pilot).batch
     return scale(batch.x[0]), batch.y[0, :, 0].copy(), plan.points["lambda"]
 
 

@@ -20,9 +20,8 @@ from threadpoolctl import threadpool_limits
 
 import overfit
 from benchmarks.work import WORK, Work, write_table
-from overfit.config.files import dump_yaml
-from overfit.config.study import Overrides
-from overfit.workflows.compute import prepare
+from overfit.config.yaml import dump_yaml
+from overfit.workflows.experiment import prepare
 
 REPEATS = 3  # the fastest counts, for us and for the peers
 CORES = sorted(os.sched_getaffinity(0))
@@ -64,7 +63,7 @@ def time_peer(work_index: int, peer_index: int) -> tuple[float, float, float]:
     sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
     work = WORK[work_index]
     peer = work.peers[peer_index]
-    timed = peer.job(prepare(work.config, Overrides({"trials": peer.trials})).plan)
+    timed = peer.job(prepare(work.config, {"trials": peer.trials}))
     times = []
     for _ in range(REPEATS):
         start, answer = time.perf_counter(), timed()

@@ -9,11 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from overfit.config.study import Overrides
-from overfit.engine.executors import Loop
-from overfit.models.saved import SavedModel
-from overfit.workflows.tune import prepare_tuning
-from overfit.workflows.verdict import add_verdict
+import overfit
+from overfit.models.export import SavedModel
 
 # Rows, columns, columns that matter, and whether the target is two classes.
 KINDS = [(40, 20, 0, False), (200, 5, 0, False), (60, 5, 0, True)]
@@ -29,9 +26,7 @@ def tune_one(kind: tuple[int, int, int, bool], seed: int) -> tuple[bool, float, 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         np.savetxt(path, np.column_stack([x, y > 0 if classes else y])[:rows], delimiter=",")
-        experiment = prepare_tuning(path, {"target": "y"}, Overrides())
-    results = experiment.compute(Loop())
-    add_verdict(experiment.plan, results)
+        results = overfit.tune(path, target="y", jobs=1)
     row = results.selection.where(variant="best").row(0)
     predicted = SavedModel(results.model).estimate(x[rows:])[:, 0]
     real = ((predicted - y[rows:]) ** 2).mean()

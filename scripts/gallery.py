@@ -25,7 +25,7 @@ from overfit.report.markdown import OURS, as_markdown
 from overfit.report.scorecard import Entry, Scorecard
 from overfit.results import store
 from overfit.results.results import Results
-from overfit.workflows.saved import CURVES
+from overfit.workflows.against import CURVES
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
 README, GALLERY = "README.md", "gallery"

@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -6,9 +7,31 @@ import pytest
 from hypothesis import settings
 
 from overfit.cli import main
+from overfit.config.keys import FAMILIES
+from overfit.engine.metrics import Metric
+from overfit.models.losses import ErrorMeasure
+from overfit.workflows.plugins import import_plugin
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def only_our_definitions():
+    """What one test registers, no other sees."""
+    yield
+    for family in (*FAMILIES.values(), Metric, ErrorMeasure):
+        for name in [name for name, kind in family.registry.items() if not kind.is_ours()]:
+            del family.registry[name]
+
+
+@pytest.fixture
+def documented_plugins(tmp_path):
+    """Registers the examples of docs/extending.md."""
+    page = (Path(__file__).parent.parent / "docs" / "extending.md").read_text("utf-8")
+    for name, code in re.findall(r"```python\n# (\w+\.py)\n(.*?)```", page, re.DOTALL):
+        (tmp_path / name).write_text(code, "utf-8")
+        import_plugin(tmp_path / name)
 
 
 @pytest.fixture

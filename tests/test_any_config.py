@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import run
 
 from overfit import InputError
-from overfit.config.keys import KEYS
+from overfit.config.keys import every_key
 from overfit.results.store import contents
 
 
@@ -70,7 +70,17 @@ def configs(draw):
 @st.composite
 def damaged(draw):
     config = copy.deepcopy(draw(configs()))
-    paths = [*KEYS, "seed", "sweep", "sweep.n", "compare", "baseline", "expect", "figures", "data"]
+    paths = [
+        *every_key(),
+        "seed",
+        "sweep",
+        "sweep.n",
+        "compare",
+        "baseline",
+        "expect",
+        "figures",
+        "data",
+    ]
     *parents, last = draw(of(*paths)).split(".")
     holder = config
     for parent in parents:
@@ -82,11 +92,12 @@ def damaged(draw):
 
 
 def check(config):
+    """Whether it ran."""
     try:
         results = run(config)
     except InputError as error:
         assert error.message[-1] in ".?"
-        return
+        return False
     curves, warnings = results.curves, results.summary["warnings"]
     assert np.isfinite(curves["ein"]).all() or warnings
     for name in ("ein", "eout", "eval", "omega", "ein_se", "eout_se", "eval_se"):
@@ -94,12 +105,34 @@ def check(config):
     assert not (curves["eout_q10"] > curves["eout_q90"]).any()
     again, first = contents(run(results.config)), contents(results)
     assert {name for name in first if first[name] != again[name]} <= {"summary.json"}
+    return True
 
 
-@settings(max_examples=150, suppress_health_check=list(HealthCheck))
-@given(configs())
-def test_sound_configs(config):
-    check(config)
+def is_plainly_sound(config):
+    """Enough rows, and none of the pairings that the manual rules out."""
+    kind = config.get("regularizer", {}).get("type", "l2")
+    return (
+        config["data"].get("n", 0) >= 14
+        and kind in ("l2", "l1", "elastic_net")
+        and "budget" not in config.get("sweep", {})
+        and not config.keys() & {"training", "ensemble", "bias_variance"}
+        and not {"bias", "terms"} <= config["model"].keys()
+    )
+
+
+def test_sound_configs():
+    sound = []
+
+    @settings(max_examples=200, suppress_health_check=list(HealthCheck))
+    @given(configs())
+    def each(config):
+        ran = check(config)
+        if is_plainly_sound(config):
+            assert ran
+            sound.append(config)
+
+    each()
+    assert len(sound) >= 15
 
 
 @settings(max_examples=300, suppress_health_check=list(HealthCheck))

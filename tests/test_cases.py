@@ -5,8 +5,9 @@ import pytest
 from support import T, one, run, table
 
 from overfit import InputError
-from overfit.engine import selection
-from overfit.engine.trials.patience import Patience
+from overfit.engine.evaluate import with_patience
+from overfit.engine.selection import Candidates, Selection
+from overfit.models.learner import Axis
 
 UNSCALED = {"type": "linear", "scale": False}
 LOO = {"method": "loo", "nested": 0}
@@ -106,8 +107,8 @@ def test_the_edge_of_the_grid_on_pure_noise(kind):
 @pytest.mark.parametrize("order", [[0, 1, 2, 3], [2, 0, 3, 1]])
 def test_one_standard_error(order):
     lambdas, errors = np.array([0.01, 0.1, 1, 10])[order], np.array([1.05, 1, 1.08, 1.5])[order]
-    contests = [selection.Contest(np.argsort(-lambdas), one_se) for one_se in (False, True)]
-    picks = selection.choose(contests, [], errors[None], np.full((1, 4), 0.1), 0)
+    candidates = [Candidates(np.argsort(-lambdas), lines) for lines in (None, np.zeros(4))]
+    picks = Selection(candidates, [], tie=0).choose(errors[None], np.full((1, 4), 0.1))
     assert lambdas[picks[0]].tolist() == [0.1, 1]
 
 
@@ -164,9 +165,10 @@ def follow(errors, patience):
             asked.append(error)
             yield {"eval": np.full((1, 1, 1), float(error))}
 
-    seen = [s["eval"].item() for s in Patience(patience, 1).follow(range(len(errors)), checks())]
-    contest = selection.Contest(np.arange(len(errors)), one_se=False)
-    return len(asked), selection.choose([contest], [], np.array([seen]), np.zeros(1), 0).item()
+    axis = Axis("epoch", range(len(errors)), stepwise=True, patience=patience)
+    seen = [scores["eval"].item() for scores in with_patience(axis, checks())]
+    selection = Selection([Candidates(np.arange(len(errors)))], [], tie=0)
+    return len(asked), selection.choose(np.array([seen]), np.zeros(1)).item()
 
 
 def test_the_best_epoch_is_chosen_when_the_epochs_run_out():

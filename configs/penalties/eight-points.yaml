@@ -3,9 +3,9 @@ about: >-
   Degree 8 passes through eight noisy points of sin x, with weights in the hundreds. A cubic has
   small weights, and so has degree 8 under L2; L1 sets six of the eight to 0. The example is from
   a course lecture on L1 and L2 that does not publish its y: these are inferred from the weights
-  that its students quote, so matching the L2 weights only shows consistency. Its L1 strength of 0.01 is scikit-learn's alpha, which is λ = 0.16
-  here. It reports four zeros, but that is where coordinate descent stops at its default
-  tolerance, short of the optimum.
+  that its students quote, so matching the L2 weights reproduces nothing. Its L1 strength of 0.01
+  is scikit-learn's alpha, which is λ = 0.16 here. It reports four zeros, but that is where
+  coordinate descent stops at its default tolerance, short of the optimum.
 data:
   type: function
   formula: sin(x)
@@ -33,9 +33,9 @@ expect:
      in: weights, metric: weight, at: {variant: L1, term: x}, value: 0.781, within: 0.001}
   - {claim: L1 keeps a little of x^7,
      in: weights, metric: weight, at: {variant: L1, term: x^7}, value: -0.02, within: 0.001}
-  - {claim: The L2 weight of x, source: "A lecture on L1 and L2, as its students quote it",
+  - {claim: The L2 weight of x,
      in: weights, metric: weight, at: {variant: L2, term: x}, value: 0.165, within: 0.001}
-  - {claim: The L2 weight of x^4, source: "A lecture on L1 and L2, as its students quote it",
+  - {claim: The L2 weight of x^4,
      in: weights, metric: weight, at: {variant: L2, term: x^4}, value: 0.075, within: 0.001}
-  - {claim: The L2 weight of x^8, source: "A lecture on L1 and L2, as its students quote it",
+  - {claim: The L2 weight of x^8,
      in: weights, metric: weight, at: {variant: L2, term: x^8}, value: 0.018, within: 0.001}

@@ -1,6 +1,6 @@
 """The commands."""
 
-import codecs
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,8 +8,11 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from overfit import __version__
 from overfit.cli import options as o
+from overfit.cli.output import guarded_output
 from overfit.core.errors import InputError
+from overfit.core.threads import ONE_THREAD
 
 app = typer.Typer(
     help="Experiments on overfitting and regularization. Try: overfit run optimal-lambda",
@@ -20,46 +23,26 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 
-_SPELT_OUT = {
-    "λ": "lambda",
-    "Ω": "Omega",
-    "Σ": "sum",
-    "σ": "sigma",
-    "γ": "gamma",
-    "β": "beta",
-    "Γ": "Gamma",
-}
-_SPELT_OUT |= {"±": "+/-", "²": "^2", "≤": "<=", "−": "-", "×": "x", "·": "*", "→": "->", "‖": "||"}
-
-
-def main() -> None:
-    """Exit status: 0 done, 1 a check failed, 2 bad input."""
-    codecs.register_error("overfit", _spell_out)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="overfit")  # type: ignore[union-attr]
-    try:
-        app(prog_name="overfit")
-    except (InputError, MemoryError) as error:
-        from overfit.cli.terminal import complain
-
-        complain(str(error) if isinstance(error, InputError) else _OUT_OF_MEMORY)
-        sys.exit(2)
-
-
 _OUT_OF_MEMORY = "The machine ran out of memory. Use fewer rows, features or points, or --jobs 1."
 
 
-def _spell_out(error: UnicodeError) -> tuple[str, int]:
-    """For a terminal that has no λ."""
-    assert isinstance(error, UnicodeEncodeError)
-    return "".join(_SPELT_OUT.get(c, "?") for c in error.object[error.start : error.end]), error.end
+def main() -> None:
+    """Exit status: 0 done, 1 a check failed, 2 bad input or output that could not be written."""
+    if "numpy" not in sys.modules:
+        os.environ.update(ONE_THREAD)
+    with guarded_output():
+        try:
+            app(prog_name="overfit")
+        except (InputError, MemoryError) as error:
+            from overfit.cli.terminal import complain
+
+            complain(str(error) if isinstance(error, InputError) else _OUT_OF_MEMORY)
+            sys.exit(2)
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"overfit {version('overfit-lab')}")
+        print(f"overfit {__version__}")
         raise typer.Exit
 
 
@@ -83,13 +66,12 @@ def run(
     scheduler: o.Scheduler = None,
     no_plots: o.NoPlots = False,
     json: o.Json = False,
+    plugin: o.Plugin = None,
 ) -> None:
     """Run one experiment."""
-    from overfit.cli.running import Running, read_overrides
+    from overfit.cli.running import Running
 
-    Running(out, jobs, scheduler, not no_plots, json).run(
-        config, read_overrides(set_, trials, seed)
-    )
+    Running(set_, trials, seed, out, jobs, scheduler, not no_plots, json, plugin).run(config)
 
 
 @app.command(cls=o.OptionalLambda)
@@ -115,19 +97,19 @@ def sweep(
     scheduler: o.Scheduler = None,
     no_plots: o.NoPlots = False,
     json: o.Json = False,
+    plugin: o.Plugin = None,
 ) -> None:
     """Run an experiment along axes that you give here.
 
     VALUES is 0,0.01,1 or FROM:TO:POINTS (log-spaced for λ) or 0..15.
     """
-    from overfit.cli.running import Running, read_overrides
+    from overfit.cli.running import Running
 
     named = (("lambda", lambda_), ("degree", degree))
     axes = [*(f"{key}={values}" for key, values in named if values is not None), *(over or [])]
     if not axes and config is None:
         raise InputError("There is nothing to sweep. Give --lambda, --degree or --over.")
-    overrides = read_overrides(set_, trials, seed, axes)
-    Running(out, jobs, scheduler, not no_plots, json).run(config, overrides)
+    Running(set_, trials, seed, out, jobs, scheduler, not no_plots, json, plugin).run(config, axes)
 
 
 @app.command()
@@ -153,13 +135,14 @@ def reproduce(
     scheduler: o.Scheduler = None,
     no_plots: o.NoPlots = False,
     json: o.Json = False,
+    plugin: o.Plugin = None,
 ) -> None:
     """Run many configs, check their claims and print a scorecard."""
     from overfit.cli.reproducing import reproduce
-    from overfit.cli.running import Running, read_overrides
+    from overfit.cli.running import Running
 
-    running = Running(out, jobs, scheduler, not no_plots, json)
-    reproduce(targets or [], read_overrides(set_, trials, seed), running, junit, against)
+    running = Running(set_, trials, seed, out, jobs, scheduler, not no_plots, json, plugin)
+    reproduce(targets or [], running, junit, against)
 
 
 @app.command()
@@ -180,23 +163,28 @@ def tune(
     scheduler: o.Scheduler = None,
     no_plots: o.NoPlots = False,
     json: o.Json = False,
+    plugin: o.Plugin = None,
 ) -> None:
     """Say how much to regularize a table, and what error to quote."""
-    from overfit.cli.running import Running, read_overrides
+    from overfit.cli.running import Running
 
     columns = {"target": target, "group": group, "time": time}
-    overrides = read_overrides(set_, trials, seed)
-    Running(out, jobs, scheduler, not no_plots, json).tune(table, columns, overrides)
+    Running(set_, trials, seed, out, jobs, scheduler, not no_plots, json, plugin).tune(
+        table, columns
+    )
 
 
 @app.command()
-def predict(results: o.Folder, table: o.TableFile) -> None:
+def predict(results: o.Folder, table: o.TableFile, plugin: o.Plugin = None) -> None:
     """Apply a run's chosen model to new rows, and print CSV."""
+    from overfit.cli.running import import_plugins
     from overfit.cli.terminal import note
+    from overfit.models.export import SavedModel
+    from overfit.results import predict, store
     from overfit.results.csv_files import write_csv
-    from overfit.workflows import predict
 
-    predictions, notes = predict.predict(results, table)
+    import_plugins(plugin)
+    predictions, notes = predict.predict(SavedModel(store.load_model(results)), table)
     for line in notes:
         note(line)
     sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
@@ -209,7 +197,7 @@ def plot(results: o.Folder) -> None:
     from overfit.cli.view import show_files
     from overfit.workflows.saving import redraw
 
-    show_files(results, redraw(results))
+    show_files(redraw(results))
 
 
 @app.command("list")
@@ -233,10 +221,12 @@ def new(
 
 
 @app.command()
-def schema() -> None:
+def schema(plugin: o.Plugin = None) -> None:
     """Print the JSON Schema of a config."""
     from json import dumps
 
+    from overfit.cli.running import import_plugins
     from overfit.config.json_schema import json_schema
 
+    import_plugins(plugin)
     print(dumps(json_schema(), indent=2))

@@ -23,9 +23,15 @@ Out = Annotated[
 ]
 Jobs = Annotated[
     int | None,
-    Option(metavar="N", min=1, max=1024, help="Processes. Default: as many cores as pay off."),
+    Option(
+        metavar="N", max=1024, help="Processes, or -1 for every core. Default: those that pay off."
+    ),
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Plugin = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE.py", help="Import this first, for what it registers. Repeatable."),
+]
 NoPlots = Annotated[bool, Option("--no-plots", help="Draw no figures and no page.")]
 Json = Annotated[bool, Option("--json", help="Print summary.json alone on standard output.")]
 

@@ -12,41 +12,38 @@ import typer
 
 from overfit.cli.running import Running
 from overfit.cli.terminal import complain, console, note, progress_bar, say, text, warn
-from overfit.config.study import Overrides
-from overfit.engine.executors import open_executor
-from overfit.engine.trials.totals import Progress
+from overfit.core.progress import Progress
+from overfit.parallel import open_executor
+from overfit.report.junit import check_junit, write_junit
 from overfit.report.scorecard import PLUS_MINUS, Claim, Entry, Kind, Scorecard
 from overfit.results.results import FORMAT
 from overfit.results.store import SUMMARY
-from overfit.workflows.junit_file import check_junit, write_junit
-from overfit.workflows.reproduce import INDEX, SCORECARD, Batch
+from overfit.workflows.reproduce import INDEX, SCORECARD, Reproduction, find_configs
 from overfit.workflows.saving import ROOT
-from overfit.workflows.targets import find_configs
 
 _GOOD, _BAD = "green", "bold red"
 
 
 def reproduce(
     targets: Sequence[str],
-    overrides: Overrides,
     running: Running,
     junit: Path | None,
     against: Path | None,
 ) -> None:
     configs = find_configs(targets)
-    batch = Batch(running.out or ROOT, overrides, running.plots, against)
+    batch = Reproduction(running.out or ROOT, running.overrides(), running.plots, against)
     if junit:
         check_junit(junit)
     with open_executor(running.jobs, running.scheduler) as executor:
         scorecard = batch.run(configs, executor, lambda name: _watch(name, list(configs)))
+    if junit:
+        write_junit(scorecard, junit)
     _show_troubles(scorecard)
     if running.json:
         print(json.dumps(_document(scorecard, batch.out), indent=2))
     else:
         _show_scorecard(scorecard)
         _show_files(scorecard, batch)
-    if junit:
-        write_junit(scorecard, junit)
     raise typer.Exit(scorecard.status)
 
 
@@ -119,7 +116,7 @@ def _show_totals(scorecard: Scorecard) -> None:
     _hang("FAIL", _BAD, ", ".join(entry.name for entry in scorecard.entries if entry.status))
 
 
-def _show_files(scorecard: Scorecard, batch: Batch) -> None:
+def _show_files(scorecard: Scorecard, batch: Reproduction) -> None:
     if scorecard.any_ran:
         say()
         say(text("Scorecard  ", "bold"), str(batch.out / SCORECARD))

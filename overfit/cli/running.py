@@ -1,34 +1,86 @@
-"""What `run`, `sweep` and `tune` have in common: compute, save, show, and exit."""
+"""What `run`, `sweep` and `tune` do around the functions that Python users call."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import typer
 
+from overfit import api
 from overfit.cli import view
 from overfit.cli.terminal import progress_bar, warn
-from overfit.config.files import parse_value
-from overfit.config.study import Overrides
+from overfit.config.demos import find_config, lecture
+from overfit.config.yaml import parse_value
 from overfit.core.errors import InputError
-from overfit.engine.executors import open_executor
 from overfit.results.results import Results
 from overfit.results.store import summary_text
-from overfit.workflows import lecture, tune
-from overfit.workflows.compute import Experiment, prepare
-from overfit.workflows.saving import check_folder, default_folder, save
-from overfit.workflows.verdict import add_verdict
+from overfit.workflows.plugins import import_plugin
+from overfit.workflows.saving import ROOT, folder_name
+from overfit.workflows.tune import tuning_name
 
 
-def read_overrides(
-    assignments: Sequence[str] | None,
-    trials: int | None,
-    seed: int | None,
-    axes: Sequence[str] = (),
-) -> Overrides:
-    given = {key: value for key, value in (("trials", trials), ("seed", seed)) if value is not None}
-    return Overrides(_pairs(assignments or (), "--set") | given, _pairs(axes, "--over"))
+@dataclass(frozen=True)
+class Running:
+    """The options that these commands share."""
+
+    assignments: Sequence[str] | None
+    trials: int | None
+    seed: int | None
+    out: Path | None
+    jobs: int | None
+    scheduler: str | None
+    plots: bool
+    json: bool
+    plugins: Sequence[Path] | None
+
+    def __post_init__(self) -> None:
+        import_plugins(self.plugins)
+
+    def overrides(self, axes: Sequence[str] = ()) -> dict[str, Any]:
+        values = _pairs(self.assignments or (), "--set")
+        return api.overrides(values, _pairs(axes, "--over"), self.trials, self.seed)
+
+    def run(self, config: str | None, axes: Sequence[str] = ()) -> None:
+        overrides = self.overrides(axes)
+        if config is None:
+            document = lecture([key.removeprefix("sweep.") for key in overrides])
+            self._show(partial(api.run, document, set=overrides), document.name, overrides)
+        else:
+            self._show(partial(api.run, config, set=overrides), find_config(config).stem, overrides)
+
+    def tune(self, table: Path, columns: dict[str, Any]) -> None:
+        # The columns name the question, so two targets of one table get a folder each.
+        named = {key: value for key, value in columns.items() if value is not None}
+        tune = partial(api.tune, table, **columns, set=self.overrides())
+        self._show(tune, tuning_name(table), named | self.overrides())
+
+    def _show(self, run: Callable[..., Results], name: str, overrides: dict[str, Any]) -> None:
+        out = self.out or ROOT / folder_name(name, overrides)
+        with progress_bar(name) as progress:
+            results = run(
+                out=out,
+                plots=self.plots,
+                jobs=self.jobs,
+                scheduler=self.scheduler,
+                progress=progress,
+            )
+        if self.json:
+            print(summary_text(results), end="")
+        else:
+            view.show_results(results)
+        for warning in results.summary["warnings"]:
+            warn(warning)
+        if not self.json:
+            view.show_files(results)
+        if not all(check["passed"] for check in results.summary["checks"]):
+            raise typer.Exit(1)
+
+
+def import_plugins(files: Sequence[Path] | None) -> None:
+    for file in files or ():
+        import_plugin(file)
 
 
 def _pairs(assignments: Sequence[str], option: str) -> dict[str, Any]:
@@ -39,51 +91,3 @@ def _pairs(assignments: Sequence[str], option: str) -> dict[str, Any]:
             raise InputError(f"'{assignment}' is not KEY=VALUE. Write, say, {option} n=50.")
         pairs[key.strip()] = parse_value(value)
     return pairs
-
-
-@dataclass(frozen=True)
-class Running:
-    out: Path | None
-    jobs: int | None
-    scheduler: str | None
-    plots: bool
-    json: bool
-
-    def run(self, config: str | None, overrides: Overrides) -> None:
-        if config is None:
-            experiment = prepare(lecture.lecture_config(overrides), overrides, name=lecture.NAME)
-        else:
-            experiment = prepare(config, overrides)
-        self._finish(experiment, self._compute(experiment), {})
-
-    def tune(self, table: Path, columns: dict[str, str | None], overrides: Overrides) -> None:
-        experiment = tune.prepare_tuning(table, columns, overrides)
-        name = tune.config_name(experiment)
-        results = self._compute(experiment, extra=[name])
-        add_verdict(experiment.plan, results)
-        self._finish(experiment, results, {name: tune.editable_config(experiment, results)})
-
-    def _folder(self, experiment: Experiment) -> Path:
-        return self.out or default_folder(experiment)
-
-    def _compute(self, experiment: Experiment, extra: Sequence[str] = ()) -> Results:
-        check_folder(self._folder(experiment), experiment, plots=self.plots, extra=extra)
-        with (
-            open_executor(self.jobs, self.scheduler) as executor,
-            progress_bar(experiment.name) as progress,
-        ):
-            return experiment.compute(executor, progress)
-
-    def _finish(self, experiment: Experiment, results: Results, extra: Mapping[str, bytes]) -> None:
-        folder = self._folder(experiment)
-        drawn = save(results, folder, plots=self.plots, extra=extra)
-        if self.json:
-            print(summary_text(results), end="")
-        else:
-            view.show_results(results)
-        for warning in results.summary["warnings"]:
-            warn(warning)
-        if not self.json:
-            view.show_files(folder, [*drawn, *extra])
-        if not all(check["passed"] for check in results.summary["checks"]):
-            raise typer.Exit(1)

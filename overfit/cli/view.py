@@ -1,13 +1,12 @@
 """What a person sees at the end of a run."""
 
-from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from overfit.cli.terminal import print_table, say, text
 from overfit.config.demos import demos
-from overfit.config.files import load_yaml
+from overfit.config.yaml import load_yaml
 from overfit.report.digest import Digest, around_the_best, choices, headline
 from overfit.report.numbers import with_error
 from overfit.results.results import Results
@@ -33,10 +32,11 @@ def show_results(results: Results) -> None:
     say()
 
 
-def show_files(folder: Path, names: Sequence[str]) -> None:
+def show_files(results: Results) -> None:
+    folder = results.folder or Path()
     labels = {".html": "Page", ".yaml": "Config"}
     say(text("Tables  ", "bold"), str(folder))
-    for name in names:
+    for name in results.files:
         say(text(f"{labels.get(Path(name).suffix, 'Figure'):8}", "bold"), str(folder / name))
 
 

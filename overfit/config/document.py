@@ -1,17 +1,28 @@
-"""A config as it was written, which can say where each key stands."""
+"""A config as it was written, in YAML or in Python, which can say where each key stands."""
 
-from collections.abc import Iterator
+import datetime
+import decimal
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from overfit.core.block import PythonObject
 from overfit.core.errors import InputError
+
+_LONGEST_NAME = 80
+_WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_NOT_FINITE = re.compile(r"[-+]?\.inf|\.nan")
+_WHOLE = re.compile(r"[-+]?[0-9]{1,100}")
+_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)(e[-+]?[0-9]+)?")
 
 
 @dataclass(frozen=True)
 class Document:
     values: dict[str, Any]
+    name: str = "experiment"
     file: Path | None = None
     places: dict[str, str] = field(default_factory=dict)  # dotted path → "file:line"
 
@@ -43,3 +54,52 @@ class Document:
         paths += [*parents[:1], *(f"compare.{variant}.{path}" for path in parents), *parents]
         fallback = None if self.file is None else str(self.file)
         return next((self.places[path] for path in paths if path in self.places), fallback)
+
+
+def scalar(text: str) -> Any:
+    """What an unquoted word means."""
+    word = text.lower()
+    if word in _WORDS:
+        return _WORDS[word]
+    if _WHOLE.fullmatch(word):
+        return int(word)
+    if _NUMBER.fullmatch(word):
+        return float(word)
+    return float(word.replace(".", "")) if _NOT_FINITE.fullmatch(word) else text
+
+
+def from_python(value: Any, objects: dict[int, PythonObject] | None = None) -> Any:
+    """A caller's values as those that YAML has. Any other object gets a name of its own."""
+    objects = {} if objects is None else objects
+    if isinstance(value, Mapping):
+        return {str(key): from_python(item, objects) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [from_python(item, objects) for item in value]
+    if hasattr(type(value), "tolist"):
+        return from_python(value.tolist(), objects)
+    if isinstance(value, Path | datetime.date | datetime.time | decimal.Decimal):
+        return str(value)
+    if isinstance(value, str | int | float | PythonObject | None):
+        return value
+    if id(value) not in objects:
+        name, taken = _describe(value), {known.name for known in objects.values()}
+        unique = name if name not in taken else f"{name} #{len(objects) + 1}"
+        objects[id(value)] = PythonObject(unique, value)
+    return objects[id(value)]
+
+
+def to_plain(value: Any) -> Any:
+    """Values that YAML can hold: tuples as lists, and objects by their names."""
+    if isinstance(value, dict):
+        return {key: to_plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_plain(item) for item in value]
+    return str(value) if isinstance(value, PythonObject) else value
+
+
+def _describe(value: Any) -> str:
+    """The same in every run, so never with an address."""
+    text = " ".join(repr(value).split()) if hasattr(value, "get_params") else ""
+    if text and len(text) <= _LONGEST_NAME and " at 0x" not in text:
+        return text
+    return str(getattr(value, "__name__", type(value).__name__)).strip("<>")

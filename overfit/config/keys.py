@@ -1,66 +1,95 @@
 """The names of a config's keys: dotted, short, and as columns."""
 
-from collections.abc import Iterable
-from typing import Any, get_args
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from overfit.config import schema
+# Importing these registers the kinds that they define.
+import overfit.data.classification
+import overfit.data.regression
+import overfit.data.tables.source
+import overfit.models.bases
+import overfit.models.estimators
+import overfit.models.network  # noqa: F401
+from overfit.config.schema import Config
+from overfit.core.block import Block
 from overfit.core.errors import InputError, suggest
+from overfit.data.source import Data
+from overfit.data.splits import Validation
+from overfit.models.ensembles import Ensemble
+from overfit.models.losses import ErrorMeasure
+from overfit.models.model import Model
+from overfit.models.penalties import Penalty
+from overfit.models.training.learner import Training
 
-BLOCKS: dict[str, tuple[type[schema.Block], ...]] = {
-    "data": get_args(schema.Data),
-    "model": get_args(schema.Model),
-    "regularizer": (schema.Regularizer,),
-    "training": (schema.Training,),
-    "ensemble": (schema.Ensemble,),
-    "validation": (schema.Validation,),
+# The blocks whose `type` names a registered kind, and then all blocks.
+FAMILIES: dict[str, Any] = {"data": Data, "model": Model, "regularizer": Penalty}
+BLOCKS: dict[str, type[Block]] = FAMILIES | {
+    "training": Training,
+    "ensemble": Ensemble,
+    "validation": Validation,
 }
 CANDIDATE_BLOCKS = ("model", "regularizer", "training", "ensemble")
 PARAMS = "model.params."
 FILES = ("data.file", "data.test_file")
-LAMBDA, BUDGET = "regularizer.lambda", "regularizer.budget"
 
+_CHOICES = {
+    "error": "What is reported and selected on. Default: the loss.",
+    "data.type": "Where the rows come from.",
+    "model.type": "The hypotheses.",
+    "regularizer.type": "Which Ω. Default: `l2` with a λ or a budget, else `none`.",
+}
 # Short names that the result tables use for something else.
 _TAKEN = {"type", "bias", "nested", "target", "variant", "epoch", "weight", "x", "y"}
 
 
-def fields(block: type[schema.Block]) -> dict[str, FieldInfo]:
-    """A block's keys, as users write them, with `type` first."""
-    named = {field.alias or name: field for name, field in block.model_fields.items()}
-    return dict(sorted(named.items(), key=lambda item: item[0] != "type"))
+def kinds(block: str) -> Mapping[str, type[Block]]:
+    """The classes that a block may be, by their `type`. Most blocks have only one."""
+    return FAMILIES[block].registry if block in FAMILIES else {"": BLOCKS[block]}
 
 
-def type_name(block: type[schema.Block]) -> str:
-    """The `type` of a kind of data or of model."""
-    return get_args(block.model_fields["type"].annotation)[0]
+def every_key() -> dict[str, FieldInfo]:
+    """By dotted name, with those of all that is registered by now."""
+    registries = (family.registry for family in (*FAMILIES.values(), ErrorMeasure))
+    return _every_key(tuple(tuple(registry.items()) for registry in registries))
 
 
-KEYS: dict[str, FieldInfo] = {"error": schema.Setup.model_fields["error"]} | {
-    f"{name}.{key}": field
-    for name, blocks in BLOCKS.items()
-    for block in blocks
-    for key, field in fields(block).items()
-}
+@lru_cache(maxsize=1)
+def _every_key(_registered: object) -> dict[str, FieldInfo]:
+    found = {"error": _choice("error", ErrorMeasure.registry)}
+    for block in BLOCKS:
+        if block in FAMILIES:
+            found[f"{block}.type"] = _choice(f"{block}.type", kinds(block))
+        for kind in kinds(block).values():
+            for name, info in kind.key_fields().items():
+                found.setdefault(f"{block}.{name}", info)
+    return found
+
+
+def _choice(key: str, names: Iterable[str]) -> FieldInfo:
+    annotation: Any = Literal[*names]
+    return FieldInfo(annotation=annotation, default=None, description=_CHOICES[key])
 
 
 def resolve(name: str, params: Iterable[str] = ()) -> str:
     """The dotted key that `name` stands for. `params` are the estimator's keys at hand."""
-    if name in KEYS or name in BLOCKS or name.startswith(PARAMS):
+    known = every_key()
+    if name in known or name in BLOCKS or name.startswith(PARAMS):
         return name
     if name.startswith("params."):
         return f"model.{name}"
-    found = [key for key in KEYS if short(key) == name] or [k for k in params if short(k) == name]
+    found = [key for key in known if short(key) == name] or [k for k in params if short(k) == name]
     if len(found) == 1:
         return found[0]
     if found:
         raise InputError(f"This could be {' or '.join(found)}. Write the one you mean.", name)
-    if name in fields(schema.Study):
+    if name in Config.key_fields():
         raise InputError("This holds for the whole run. Set it at the top level.", name)
-    block = name.partition(".")[0]
-    known = [key for key in KEYS if key.startswith(f"{block}.")]
-    choices = [short(key) for key in known or KEYS] + ([] if known else [*fields(schema.Study)])
-    home = [key for key in KEYS if short(key) == short(name)]
+    siblings = [short(key) for key in known if key.startswith(f"{block_of(name)}.")]
+    choices = siblings or [*map(short, known), *Config.key_fields()]
+    home = [key for key in known if short(key) == short(name)]
     hint = f"Did you mean {home[0]}?" if len(home) == 1 else suggest(short(name), choices)
     raise InputError(f"Unknown key. {hint}", name)
 
@@ -76,8 +105,8 @@ def block_of(key: str) -> str:
 def column(key: str) -> str:
     """The column of a swept key: its short name, where that can mean nothing else."""
     name = short(key)
-    shadowed = key.startswith(PARAMS) and name in map(short, KEYS)
-    return key if name in _TAKEN or shadowed else name
+    namesakes = any(short(other) == name and other != key for other in every_key())
+    return key if name in _TAKEN or namesakes else name
 
 
 def is_candidate(key: str) -> bool:
@@ -85,18 +114,27 @@ def is_candidate(key: str) -> bool:
 
 
 def is_whole(key: str) -> bool:
-    kinds = _kinds(KEYS[key].annotation) if key in KEYS else set()
-    return int in kinds and float not in kinds
+    types = _types(info.annotation) if (info := every_key().get(key)) else set()
+    return int in types and float not in types
 
 
 def canonical(key: str, value: Any) -> Any:
     """One of a fixed set of words may be typed in any case and with - for _, and a count as 1e3."""
-    if isinstance(value, str) and key in KEYS and "Literal" in str(KEYS[key].annotation):
-        return value.lower().replace("-", "_")
+    if isinstance(value, str) and (info := every_key().get(key)):
+        word = value.lower().replace("-", "_")
+        return word if word in words(info.annotation) else value
     whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
     return int(value) if whole and is_whole(key) else value
 
 
-def _kinds(annotation: Any) -> set[Any]:
-    inner = [_kinds(argument) for argument in get_args(annotation)]
-    return set().union(*inner) if inner else {annotation} if isinstance(annotation, type) else set()
+def words(annotation: Any) -> list[str]:
+    """The fixed words that a key of this type takes."""
+    if get_origin(annotation) is Literal:
+        return list(get_args(annotation))
+    return [word for inner in get_args(annotation) for word in words(inner)]
+
+
+def _types(annotation: Any) -> set[Any]:
+    if arguments := get_args(annotation):
+        return set().union(*map(_types, arguments))
+    return {annotation} if isinstance(annotation, type) else set()

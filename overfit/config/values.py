@@ -4,12 +4,13 @@ import math
 from typing import Any, Literal
 
 from overfit.config import keys
+from overfit.config.document import scalar
 from overfit.config.parsing import parse
-from overfit.config.scalars import scalar
-from overfit.config.schema import Block, Integer, Number, key
 from overfit.core import limits
+from overfit.core.block import Block, Integer, Number, key
 from overfit.core.errors import InputError
 from overfit.core.table import cell
+from overfit.models.penalties import LAMBDA
 
 AUTO = "auto"
 Values = list[Any] | Literal["auto"]
@@ -23,13 +24,13 @@ class Span(Block):
     start: Number = key("The first value.", alias="from")
     to: Number = key("The last value.")
     points: Integer = key("How many.", ge=1, le=limits.SWEEP_POINTS)
-    scale: Literal["linear", "log"] | None = key("Default: `log` for λ, else `linear`.", None)
+    scale: Literal["linear", "log"] | None = key("Default: as for FROM:TO:POINTS.", None)
 
 
 def axis_values(name: str, written: Any) -> Values:
     """The values for the dotted key `name`, from a list, a VALUES string or a mapping."""
     if isinstance(written, str) and written.strip().lower() == AUTO:
-        if name != keys.LAMBDA:
+        if name != LAMBDA:
             raise InputError(f"Only lambda can be auto. {_FORMS}", name)
         return "auto"
     values: dict[Any, Any] = {}
@@ -78,7 +79,7 @@ def _expand(name: str, item: Any) -> list[Any]:
 
 def _spaced(name: str, span: Span) -> list[Any]:
     shares = [i / max(span.points - 1, 1) for i in range(span.points)]
-    if (span.scale or ("log" if name == keys.LAMBDA else "linear")) == "linear":
+    if (span.scale or _usual_scale(name, span)) == "linear":
         values = [span.start * (1 - share) + span.to * share for share in shares]
     elif min(span.start, span.to) > 0:
         low, high = math.log10(span.start), math.log10(span.to)
@@ -90,3 +91,11 @@ def _spaced(name: str, span: Span) -> list[Any]:
     tidy = [float(f"{value:.14g}") for value in values]
     whole = keys.is_whole(name) or all(v.is_integer() and abs(v) < 1e15 for v in tidy)
     return [round(value) for value in tidy] if whole else tidy
+
+
+def _usual_scale(name: str, span: Span) -> str:
+    """Logarithmic for λ, and for rates and parameters that span three decades or more."""
+    low, high = sorted([span.start, span.to])
+    wide = low > 0 and high / low >= 1000 * (1 - 1e-9)
+    may_be_rate = name.startswith(keys.PARAMS) or name == "training.learning_rate"
+    return "log" if name == LAMBDA or (may_be_rate and wide) else "linear"

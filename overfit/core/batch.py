@@ -89,7 +89,7 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class Exam:
+class TestSet:
     """What Eout is measured on: Σ weights · error(g(x), y) + missed + noise.
 
     The first axis of each array is T, or 1 where all trials share it.

@@ -1,6 +1,6 @@
 """The one exception that users are meant to read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -32,9 +32,16 @@ def about(key: str) -> Iterator[None]:
 def suggest(name: str, choices: Iterable[str]) -> str:
     """A sentence that offers the choice nearest to `name`, or else lists the choices."""
     by_lower = {choice.lower(): choice for choice in choices}
-    if nearest := get_close_matches(name.lower(), by_lower, n=1):
-        return f"Did you mean '{by_lower[nearest[0]]}'?"
+    if nearest := _close(name.lower(), by_lower):
+        return f"Did you mean '{by_lower[nearest]}'?"
     if not by_lower:
         return "Remove it."
     names = list(by_lower.values())
     return f"Use one of: {', '.join(names[:40])}{', ...' if len(names) > 40 else ''}."
+
+
+def _close(name: str, choices: Collection[str]) -> str | None:
+    """A choice within a slip of the fingers, or within a few if it begins alike."""
+    alike = [choice for choice in choices if choice[:1] == name[:1]]
+    found = get_close_matches(name, choices, cutoff=0.75) or get_close_matches(name, alike)
+    return found[0] if found else None

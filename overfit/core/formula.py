@@ -112,7 +112,8 @@ class Formula:
                 f"{name} = {np.broadcast_to(columns[name], value.shape)[first]}"
                 for name in self.uses(columns)
             )
-            raise self._error(f"is undefined{f' at {at}' * bool(at)}. Change it, or its inputs")
+            where = f" at {at}" if at else ""
+            raise self._error(f"is undefined{where}. Change it, or its inputs")
         return value.astype(float, copy=False)
 
     def _bind(self, columns: list[str]) -> dict[str, str]:
@@ -173,13 +174,15 @@ class Formula:
                     raise self._error(f"calls the unknown function '{name}'. {hint}")
                 function, arity = FUNCTIONS[name.lower()]
                 if len(arguments) != arity:
-                    raise self._error(f"must give {name} {arity} argument{'s' * (arity > 1)}")
+                    wanted = "1 argument" if arity == 1 else f"{arity} arguments"
+                    raise self._error(f"must give {name} {wanted}")
                 return function, arguments
         raise self._error("may only use arithmetic, comparisons, and, or, not and functions")
 
     def _error(self, complaint: str) -> InputError:
         shown = self.text if len(self.text) <= 80 else f"{self.text[:77]}..."
-        return InputError(f"The formula '{shown}' {complaint}{'.' * (complaint[-1] != '?')}")
+        stop = "" if complaint.endswith("?") else "."
+        return InputError(f"The formula '{shown}' {complaint}{stop}")
 
 
 def _as_operand(value: Any) -> Array:

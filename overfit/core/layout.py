@@ -1,5 +1,6 @@
 """What the columns of a batch mean."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,10 +31,14 @@ class Layout:
     image: tuple[int, int] | None = None  # height and width, when the inputs are pixels
 
     @classmethod
+    def named(cls, *inputs: str, classes: Sequence[str] = ()) -> "Layout":
+        return cls(tuple(Column(name) for name in inputs), classes=tuple(classes))
+
+    @classmethod
     def numbered(cls, inputs: int) -> "Layout":
         """Inputs named x, or x1, x2, ..."""
         names = ["x"] if inputs == 1 else [f"x{i + 1}" for i in range(inputs)]
-        return cls(tuple(Column(name) for name in names))
+        return cls.named(*names)
 
     @property
     def names(self) -> tuple[str, ...]:

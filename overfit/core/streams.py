@@ -30,6 +30,7 @@ class Streams:
     seed: int
     trials: range
     forks: tuple[_Fork, ...] = ((),)
+    prefix: str = ""  # of every name
 
     def __len__(self) -> int:
         return len(self.forks) * len(self.trials)
@@ -45,6 +46,10 @@ class Streams:
     def generator(self, name: str) -> Generator:
         """One generator for these trials together, for noise that is drawn step by step."""
         return self._generator(name, self.forks[0], 2, self.trials.start)
+
+    def within(self, part: str) -> Self:
+        """Other streams under the same names, such as those of the test rows."""
+        return replace(self, prefix=f"{self.prefix}{part} ")
 
     def repeat(self, times: int) -> Self:
         """Streams for `times` stacked copies of these trials, with the same draws in each."""
@@ -73,5 +78,5 @@ class Streams:
         return np.hstack(heads)[:, skipped : skipped + len(self.trials)]
 
     def _generator(self, name: str, fork: _Fork, scope: int, index: int) -> Generator:
-        key = (zlib.crc32(name.encode()), scope, index, len(fork), *fork)
+        key = (zlib.crc32((self.prefix + name).encode()), scope, index, len(fork), *fork)
         return Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=key)))

@@ -76,12 +76,12 @@ class Table(dict[str, Array]):
 
 
 def cell(value: Any) -> Any:
-    """A config's value as it stands in a table: lists and mappings become text."""
+    """A config's value as it stands in a table: lists, mappings and objects become text."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(str(cell(item)) for item in value)}]"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{key}: {cell(item)}' for key, item in value.items())}}}"
-    return value
+    return value if isinstance(value, str | int | float | np.generic | None) else str(value)
 
 
 def plain(value: Any) -> Any:

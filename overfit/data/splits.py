@@ -5,16 +5,45 @@ group, or a stretch of time that cannot be cut.
 """
 
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
-from overfit.config.schema import Validation
 from overfit.core.batch import Array, Batch, Fold
+from overfit.core.block import Block, Integer, Number, Whole, key
 from overfit.core.errors import InputError
 from overfit.core.layout import Layout, decode_classes
 from overfit.core.streams import Streams
 
 DEFAULT_FOLDS = 10
+
+
+# The keys that belong to one method.
+METHOD_OF = {"folds": "kfold", "size": "holdout", "refit": "holdout"}
+
+
+class Validation(Block):
+    """How rows are held out, and how a candidate is chosen on them."""
+
+    method: Literal["holdout", "kfold", "loo"] | None = key(
+        "Default: `holdout` with a `size`, else `kfold`.", None
+    )
+    size: Number = key(
+        "Holdout: a fraction or a count of rows; negative takes the first.", 0.2, symbol="K"
+    )
+    folds: Integer | None = key(
+        "For `kfold`. Default: 10, or as many as the data allow.", None, ge=2
+    )
+    shuffle: bool = key("Shuffle before splitting, keeping the classes in proportion.", True)
+    rule: Literal["min", "one_se"] = key(
+        "The lowest error, or the simplest within one standard error of it.", "min"
+    )
+    refit: bool | None = key(
+        "Holdout: fit the choice again on all rows. Default: true, unless a model is trained.", None
+    )
+    nested: Whole | None = key(
+        "Outer folds. Default: 5 for a table with a choice to make and no test rows, else 0.", None
+    )
 
 
 def split(
@@ -35,6 +64,14 @@ def split(
     if (order != np.arange(batch.rows)).any():
         batch = batch.take(order)
     return batch, _folds(sizes, validation, forward=batch.times is not None)
+
+
+def outer_split(
+    batch: Batch, validation: Validation, layout: Layout, streams: Streams
+) -> tuple[Batch, list[Fold]]:
+    """The outer folds of nested validation."""
+    outer = Validation(method="kfold", folds=validation.nested, shuffle=validation.shuffle)
+    return split(batch, outer, layout, streams, "outer folds")
 
 
 def most_folds(batch: Batch) -> int:

@@ -1,1 +1,9 @@
-"""From a config to tables: plan, then draw, fit and score each block, then merge."""
+"""From a config to totals over its trials. Read in this order:
+
+plan        the sweep's points, grouped into jobs: a learner on a source of data
+evaluate    one job on some trials: draw, split, fit and score
+metrics     what is measured of each fit
+selection   each trial's choice among the candidates
+statistics  means and error bars that merge
+run         all jobs on all trials, in chunks that any process can take
+"""

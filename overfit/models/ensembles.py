@@ -1,21 +1,32 @@
 """Model averaging: a learner that fits another several times, and averages the predictions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+from overfit.core import limits
 from overfit.core.batch import Array, Batch
+from overfit.core.block import Block, Integer, key
 from overfit.core.streams import Streams
-from overfit.models.learner import Learner, Path, in_stacks
+from overfit.models.learner import Axis, Learner, Path, in_stacks
 from overfit.models.losses import log_probabilities
 
 _FEW_ROWS = 256  # on more, members predict one by one, which costs little time and bounds memory
 
 # So many members, and a path that holds the T trials of one after another.
 _Stack = tuple[int, Path]
+
+
+class Ensemble(Block):
+    """An average of several fits."""
+
+    type: Literal["bagging", "restarts", "bayes"] = key(
+        "Over resampled rows, over starting weights, or over the posterior."
+    )
+    members: Integer = key("Fits to average.", 20, ge=1, le=limits.MEMBERS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +37,7 @@ class Average(Path):
     trials: int
     logits: bool
     linear: bool  # whether the members are linear in weights on the same features
-    facts: dict[str, Array]
+    diagnostics: dict[str, Array]
 
     def predict(self, x: Array) -> Array:
         with np.errstate(invalid="ignore"):  # a member that diverged makes the mean NaN
@@ -48,7 +59,7 @@ class Average(Path):
             self,
             stacks=[(1, member.take(trials)) for member in self._members],
             trials=len(range(self.trials)[trials]),
-            facts=self.facts_of(trials),
+            diagnostics=self.diagnostics_of(trials),
         )
 
     @property
@@ -58,10 +69,15 @@ class Average(Path):
 
     @property
     def weights(self) -> Array | None:
-        if not self.linear:
-            return None
-        stacked = [(n, w) for n, path in self.stacks if (w := path.weights) is not None]
-        return self._mean(_unstack(w, n) for n, w in stacked) if stacked else None
+        return self._mean_weights([path.weights for _, path in self.stacks])
+
+    @property
+    def scaled_weights(self) -> Array | None:
+        return self._mean_weights([path.scaled_weights for _, path in self.stacks])
+
+    def _mean_weights(self, weights: Sequence[Array | None]) -> Array | None:
+        stacked = [(n, w) for (n, _), w in zip(self.stacks, weights, strict=True) if w is not None]
+        return self._mean(_unstack(w, n) for n, w in stacked) if self.linear and stacked else None
 
     def export(self, k: int) -> dict[str, Any] | None:
         members = [member.export(k) for member in self._members]
@@ -105,15 +121,33 @@ class Averaged(Learner):
     def footprint(self, rows: int) -> int:
         return self.members * self.learner.footprint(rows)
 
+    @property
+    def axis(self) -> Axis:
+        return self.learner.axis
+
+    @property
+    def reports(self) -> Collection[str]:
+        return self.learner.reports
+
+    def memory(self, rows: int, folds: int) -> int:
+        """Members that step are all at work together; others leave only their paths."""
+        one = self.learner.memory(rows, folds)
+        if self.axis.stepwise:
+            return self.members * one
+        return one + 8 * 3 * self.members * self.learner.path_size(rows)
+
+    def compile(self) -> None:
+        self.learner.compile()
+
     def fit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
         groups = in_stacks(range(self.members), batch.trials * self.learner.footprint(batch.rows))
         fits = [self._fit_together(batch, streams, members) for members in groups]
         for paths in zip(*fits, strict=True):
             stacks = [(len(members), path) for members, path in zip(groups, paths, strict=True)]
-            facts = _pool_facts(stacks)
+            diagnostics = _pool_diagnostics(stacks)
             if self.resample:  # rows that are drawn twice lower the rank, which is no news
-                facts.pop("deficient", None)
-            yield Average(stacks, batch.trials, self.logits, self._linear, facts)
+                diagnostics.pop("deficient", None)
+            yield Average(stacks, batch.trials, self.logits, self._linear, diagnostics)
 
     def _fit_together(
         self, batch: Batch, streams: Streams, members: Sequence[int]
@@ -140,13 +174,13 @@ def _probabilities(logits: Array) -> Array:
     return np.exp(log_probabilities(logits, 3))[:, :, :, -logits.shape[3] :]
 
 
-def _pool_facts(stacks: Sequence[_Stack]) -> dict[str, Array]:
+def _pool_diagnostics(stacks: Sequence[_Stack]) -> dict[str, Array]:
     """The members' mean of each number, and each flag that any of them raises."""
-    facts = {}
-    for name, first in stacks[0][1].facts.items():
+    diagnostics = {}
+    for name, first in stacks[0][1].diagnostics.items():
         if first.ndim < 3:  # the same for all trials
-            facts[name] = first
+            diagnostics[name] = first
         elif name != "loss":  # an average has a lower loss than its members
-            values = np.concatenate([_unstack(path.facts[name], n) for n, path in stacks])
-            facts[name] = values.max(0) if values.dtype == bool else values.mean(0)
-    return facts
+            values = np.concatenate([_unstack(path.diagnostics[name], n) for n, path in stacks])
+            diagnostics[name] = values.max(0) if values.dtype == bool else values.mean(0)
+    return diagnostics

@@ -1,14 +1,40 @@
 """From inputs to features: a basis, and the scaling that each fit learns for itself."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
+from overfit.core import limits
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
-from overfit.models.basis import Basis, Columns, Products
+from overfit.core.layout import Layout
+
+# A column whose values agree to this share of their size differs only by rounding. A spreadsheet
+# keeps 15 digits.
+_ROUNDING = 1e-13
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """A basis on given inputs: the q raw features, without the constant."""
+
+    names: tuple[str, ...]
+    values: Callable[[Array], Array]  # x (..., d) → (..., q)
+    orders: tuple[int, ...]  # the degree of each, which `importance` calls q
+    degree: int | None = None  # if all are polynomials in x, the highest degree
+    boxed: bool = False  # whether `scale` maps the inputs to [-1, 1], instead of standardising
+
+    def __call__(self, x: Array) -> Array:
+        return self.values(x)
+
+
+def columns_of(layout: Layout, count: int | None = None) -> Terms:
+    """The inputs themselves, or only the first `count`."""
+    names = layout.names[:count]
+    return Terms(names, itemgetter((..., slice(count))), (1,) * len(names), degree=1)
 
 
 @dataclass(frozen=True)
@@ -45,12 +71,19 @@ class Affine:
 class Features:
     """A model's recipe for its p features: x → to_box → basis → standardise → 1 in front."""
 
-    basis: Basis
+    basis: Terms
     scale: bool = False
     components: int | None = None
     bias: bool = True
 
     def __post_init__(self) -> None:
+        if len(self.basis.names) > limits.FEATURES:
+            raise InputError(
+                f"{len(self.basis.names):,} features are more than the limit of "
+                f"{limits.FEATURES:,}. Name fewer columns in data.use; a text column counts once "
+                "for each value.",
+                "model",
+            )
         if (self.components or 0) > len(self.basis.names):
             message = f"There are only {len(self.basis.names)} features. Lower it."
             raise InputError(message, "model.components")
@@ -61,17 +94,20 @@ class Features:
     def names(self) -> tuple[str, ...]:
         """Of the p weights that are fitted and penalised."""
         components = tuple(f"pc{i + 1}" for i in range(self.components or 0))
-        return ("1",) * self.bias + (components or self.basis.names)
+        return self._with_bias("1", components or self.basis.names)
 
     @property
     def orders(self) -> tuple[int, ...]:
         """The degree of each of the p features."""
-        return (0,) * self.bias + ((1,) * self.components if self.components else self.basis.orders)
+        return self._with_bias(0, (1,) * self.components if self.components else self.basis.orders)
 
     @property
     def raw_names(self) -> tuple[str, ...]:
         """Of the weights on the raw features, which is how they are reported."""
-        return ("1",) * self.bias + self.basis.names
+        return self._with_bias("1", self.basis.names)
+
+    def _with_bias(self, first: Any, others: tuple[Any, ...]) -> tuple[Any, ...]:
+        return (first, *others) if self.bias else others
 
     def terms(self, classes: Sequence[str]) -> Sequence[str]:
         """A linear model's reported weights: class by class, if there are more than two."""
@@ -80,24 +116,24 @@ class Features:
 
     @property
     def boxed(self) -> bool:
-        return self.scale and isinstance(self.basis, Products)
+        return self.scale and self.basis.boxed
 
     @property
     def standardised(self) -> bool:
-        return self.scale and isinstance(self.basis, Columns)
+        return self.scale and not self.basis.boxed
 
     def learn_box(self, x: Array) -> Affine | None:
         """For a scaled polynomial, the map of each input's range in x (T, N, d) to [-1, 1]."""
         if not self.boxed:
             return None
         low, high = x.min(1, keepdims=True), x.max(1, keepdims=True)
-        return Affine((low + high) / 2, _reciprocal((high - low) / 2, high > low))
+        return Affine((low + high) / 2, _reciprocal((high - low) / 2, varies(low, high)))
 
-    def learn_standard(self, raw: Array, ones: Array, varies: Array) -> Affine | None:
+    def learn_standard(self, raw: Array, ones: Array, varying: Array) -> Affine | None:
         """The standardisation and the principal axes of raw features (T, n, q).
 
         `ones` (T, n, 1) is the constant column, which is not all 1 once the rows have been
-        reduced. `varies` (T, 1, q) is false where max = min, and such a column becomes 0.
+        reduced. A column that is not `varying` (T, 1, q) becomes 0.
         """
         if not self.standardised and not self.components:
             return None
@@ -107,10 +143,10 @@ class Features:
         factor = np.ones_like(mean)
         if self.standardised:
             variance = np.einsum("tnq,tnq->tq", centred, centred)[:, None] / count
-            factor = _reciprocal(np.sqrt(variance), varies)
+            factor = _reciprocal(np.sqrt(variance), varying)
         axes = _principal_axes(centred * factor, self.components) if self.components else None
         # Centring would smuggle a constant term into a model that has none.
-        return Affine(mean * self.bias, factor, axes)
+        return Affine(mean if self.bias else np.zeros_like(mean), factor, axes)
 
     def learn(self, x: Array) -> "Transform":
         """All the scaling of one fit, from its training inputs (T, N, d)."""
@@ -118,8 +154,8 @@ class Features:
         if not self.standardised and not self.components:
             return Transform(self, box)
         raw = Transform(self, box).raw(x)
-        varies = raw.max(1, keepdims=True) > raw.min(1, keepdims=True)
-        return Transform(self, box, self.learn_standard(raw, np.ones_like(x[..., :1]), varies))
+        varying = varies(raw.min(1, keepdims=True), raw.max(1, keepdims=True))
+        return Transform(self, box, self.learn_standard(raw, np.ones_like(x[..., :1]), varying))
 
 
 @dataclass(frozen=True)
@@ -167,6 +203,19 @@ class Transform:
         offset, on_raw = self.standard.pull_back(w[:, bias:])
         return np.concatenate([w[:, :1] + offset, on_raw], axis=1) if bias else on_raw
 
+    def per_deviation(self, w: Array) -> Array | None:
+        """Weights (T, terms, G, K) on the raw features, for one standard deviation of each.
+
+        A bias has none, and gets NaN. Terms of several classes come class by class.
+        """
+        if self.standard is None or not self.features.standardised:
+            return None
+        deviations = _reciprocal(self.standard.factor[:, 0], np.array(True))
+        deviations = np.pad(
+            deviations, ((0, 0), (int(self.features.bias), 0)), constant_values=np.nan
+        )
+        return w * np.tile(deviations, w.shape[1] // deviations.shape[1])[..., None, None]
+
     def export(self, layers: Sequence[Array], activation: str | None) -> dict[str, Any]:
         """One hypothesis as JSON values, from its layers (inputs, units) on [1, raw features]."""
         bias = self.features.bias
@@ -181,6 +230,11 @@ class Transform:
     def take(self, trials: slice) -> "Transform":
         box, standard = (None if a is None else a.take(trials) for a in (self.box, self.standard))
         return Transform(self.features, box, standard)
+
+
+def varies(low: Array, high: Array) -> Array:
+    """Whether a column with these extremes is more than a constant with rounding errors."""
+    return high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
 
 
 def _reciprocal(values: Array, where: Array) -> Array:

@@ -1,7 +1,8 @@
 """The contract between the engine and every model: a fit returns paths of hypotheses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, TypeVar
 
@@ -17,6 +18,29 @@ _FEW_ROWS = 256
 _Item = TypeVar("_Item")
 
 
+@dataclass(frozen=True)
+class Axis:
+    """What indexes the K points of a learner's path: a key of the config, or the epoch."""
+
+    key: str | None = None
+    values: Sequence[Any] = (None,)
+    stepwise: bool = False  # whether the points come one at a time, each from the one before
+    last_only: bool = False  # whether validation may choose only the last
+    patience: int | None = None  # a trial stops this far along after its best validation error
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def stretch(self) -> int:
+        """How many points `fit` yields at a time."""
+        return 1 if self.stepwise else len(self)
+
+    @property
+    def eligible(self) -> slice:
+        return slice(-1, None) if self.last_only else slice(None)
+
+
 class Path(ABC):
     """K hypotheses for each of T trials.
 
@@ -27,7 +51,7 @@ class Path(ABC):
     # `omega`, `dof`, `nonzero`, the `lambda` in force, the mean training `loss` if it came for
     # free, and the flags `deficient` (rank), `separable` and `unsolved`. A hypothesis that does
     # not exist, because its fit diverged or failed, predicts NaN.
-    facts: dict[str, Array]
+    diagnostics: dict[str, Array]
 
     @abstractmethod
     def predict(self, x: Array) -> Array:
@@ -37,9 +61,9 @@ class Path(ABC):
     def take(self, trials: slice) -> "Path":
         """The same path for some of its trials."""
 
-    def facts_of(self, trials: slice) -> dict[str, Array]:
-        """The facts of some trials. Those with fewer than three axes hold for all."""
-        return {name: v[trials] if v.ndim == 3 else v for name, v in self.facts.items()}
+    def diagnostics_of(self, trials: slice) -> dict[str, Array]:
+        """The diagnostics of some trials. Those with fewer than three axes hold for all."""
+        return {name: v[trials] if v.ndim == 3 else v for name, v in self.diagnostics.items()}
 
     @property
     def degree(self) -> int | None:
@@ -49,6 +73,11 @@ class Path(ABC):
     @property
     def weights(self) -> Array | None:
         """(T, terms, G, K), in the order of the learner's `terms`."""
+        return None
+
+    @property
+    def scaled_weights(self) -> Array | None:
+        """The same for one standard deviation of each feature, if the fit has scaled them."""
         return None
 
     def spread(self, x: Array) -> Array | None:
@@ -66,6 +95,13 @@ HeldOut = Iterable[tuple[slice, Array]]  # ranges of rows, with outputs (T, rows
 class Learner(ABC):
     """A model with its regularizer. It keeps no state, and is pickled to workers."""
 
+    # How many numeric targets share each fit. Only a fit that is linear in y serves several.
+    targets = 1
+
+    @property
+    def axis(self) -> Axis:
+        return Axis()
+
     @abstractmethod
     def fit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
         """The hypotheses, one stretch of the path at a time.
@@ -78,9 +114,25 @@ class Learner(ABC):
     def footprint(self, rows: int) -> int:
         """Roughly how many numbers one trial's fit works on, which sets how many share a batch."""
 
+    def path_size(self, rows: int) -> int:
+        """Roughly how many numbers one trial's path holds once it is fitted."""
+        return self.footprint(rows)
+
+    def memory(self, rows: int, folds: int) -> int:
+        """The most bytes that one trial takes, if it is cross-validated on so many folds."""
+        return 8 * (4 * self.footprint(rows) + 2 * self.path_size(rows))
+
+    def compile(self) -> None:  # noqa: B027
+        """Called once before any worker starts, so that they need not each do it."""
+
+    @property
+    def reports(self) -> Collection[str]:
+        """Which of `omega`, `nonzero` and `dof` its paths have among their diagnostics."""
+        return ()
+
     @property
     def terms(self) -> Sequence[str]:
-        """The names of the weights."""
+        """The names of the weights, if they are to be listed."""
         return ()
 
     def cross_fit(
@@ -96,11 +148,13 @@ class Learner(ABC):
             for size, alike in groupby(folds, key=lambda fold: fold.train_size)
             for stack in in_stacks(list(alike), batch.trials * self.footprint(size))
         ]
-        refits = [
+        refits = (
             self.fit(Batch.stack([batch.take(f.train) for f in stack]), streams.repeat(len(stack)))
             for stack in stacks
-        ]
-        for path, *stacked in zip(self.fit(batch, streams), *refits, strict=True):
+        )
+        # Steps must be taken by all folds together. Otherwise one stack at a time is enough.
+        stretches = zip(*refits, strict=True) if self.axis.stepwise else iter([map(next, refits)])
+        for path, stacked in zip(self.fit(batch, streams), stretches, strict=True):
             yield path, predict_folds(batch, zip(stacks, stacked, strict=True))
 
 

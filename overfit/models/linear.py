@@ -1,6 +1,6 @@
 """Linear and polynomial models, fitted exactly along a path of λ or of budgets."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
@@ -12,13 +12,15 @@ from overfit.core.batch import Array, Batch, Fold
 from overfit.core.layout import Layout
 from overfit.core.streams import Streams
 from overfit.models.features import Features, Transform
-from overfit.models.learner import HeldOut, Learner, Path, in_stacks, predict_folds
-from overfit.models.penalties import Elastic, Penalty
+from overfit.models.learner import WORKSPACE, Axis, HeldOut, Learner, Path, in_stacks, predict_folds
+from overfit.models.penalties import BUDGET, LAMBDA, Omega
 from overfit.models.rows import Rows, without_each
 from overfit.models.solvers import hat, lasso, logistic, nonconvex, ridge
 from overfit.models.solvers.problem import Problem, Solution
 from overfit.models.solvers.reduce import column_lengths
 from overfit.models.solvers.standard_form import StandardForm, apply
+
+_MOST_HELD_OUT = 8 * WORKSPACE  # numbers that the hat matrix may work on for one trial
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class LinearPath(Path):
 
     transform: Transform
     coefficients: Array
-    facts: dict[str, Array]
+    diagnostics: dict[str, Array]
     classes: bool
 
     def predict(self, x: Array) -> Array:
@@ -35,7 +37,7 @@ class LinearPath(Path):
 
     def take(self, trials: slice) -> "LinearPath":
         taken = self.transform.take(trials), self.coefficients[trials]
-        return LinearPath(*taken, self.facts_of(trials), self.classes)
+        return LinearPath(*taken, self.diagnostics_of(trials), self.classes)
 
     @property
     def degree(self) -> int | None:
@@ -46,30 +48,54 @@ class LinearPath(Path):
         w = self.coefficients
         return w.swapaxes(1, 2).reshape(len(w), -1, 1, w.shape[3]) if self.classes else w
 
+    @property
+    def scaled_weights(self) -> Array | None:
+        return self.transform.per_deviation(self.weights)
+
     def export(self, k: int) -> dict[str, Any]:
         return self.transform.export([self.coefficients[0, :, :, k]], None)
 
 
 @dataclass(frozen=True, eq=False)
 class Linear(Learner):
-    """Minimises Ein + (λ/N) Ω(w) for each of `levels`, or Ein subject to Ω(w) ≤ level."""
+    """Minimises Ein + (λ/N) Ω(w) for each of `lambdas`, or under `budget` holds Ω(w) to each."""
 
     features: Features
     layout: Layout
     loss: str
-    penalty: Penalty
-    levels: Array
+    omega: Omega
+    lambdas: Array
     budget: bool = False
-    targets: int = 1  # numeric targets that share each fit
+    targets: int = 1
+
+    @property
+    def axis(self) -> Axis:
+        return Axis(BUDGET if self.budget else LAMBDA, self.lambdas.tolist())
+
+    @property
+    def reports(self) -> Collection[str]:
+        counted = self.omega.penalty.elastic and self.loss == "squared"
+        return ("omega", "nonzero", "dof") if counted else ("omega", "nonzero")
 
     @cached_property
     def terms(self) -> Sequence[str]:
         return self.features.terms(self.layout.classes)
 
     def footprint(self, rows: int) -> int:
-        width = len(self.features.raw_names)
-        path = len(self.levels) * self.layout.outputs * self.targets
-        return rows * width + 3 * width * path
+        return rows * len(self.features.raw_names) + 3 * self.path_size(rows)
+
+    def path_size(self, rows: int) -> int:
+        outputs = self.layout.outputs * self.targets
+        return len(self.features.raw_names) * outputs * len(self.lambdas)
+
+    def memory(self, rows: int, folds: int) -> int:
+        """Long tables under squared loss are reduced, fold by fold; others are worked on whole."""
+        width, outputs = len(self.features.raw_names), self.layout.outputs * self.targets
+        if self.loss == "squared" and rows > 4 * width:
+            work = 2 * rows * width + (folds + 8) * (width + outputs) ** 2 + 6 * _MOST_HELD_OUT
+        else:
+            work = 8 * rows * (width + outputs * len(self.lambdas)) + 6 * (width * outputs) ** 2
+        return 8 * (work + 10 * self.path_size(rows))
 
     def fit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
         transform, problem = self.problem(batch)
@@ -94,9 +120,9 @@ class Linear(Learner):
     def _solver(self) -> Callable[[Problem], Solution]:
         if self.loss == "cross_entropy":
             return logistic.solve
-        if self.penalty.quadratic:
+        if self.omega.quadratic:
             return ridge.solve
-        return lasso.solve if isinstance(self.penalty.shape, Elastic) else nonconvex.solve
+        return lasso.solve if self.omega.penalty.elastic else nonconvex.solve
 
     def _rows(self, transform: Transform, batch: Batch, *, reduce: bool = True) -> Rows:
         reduce = reduce and self.loss == "squared"
@@ -108,38 +134,39 @@ class Linear(Learner):
     ) -> tuple[Transform, Problem]:
         standard = self.features.learn_standard(rows.raw, rows.ones, rows.varies)
         transform = replace(transform, standard=standard)
-        y, factors = (rows.parts, None) if mix is None else (rows.parts @ mix, (rows.parts, mix))
+        y = rows.parts if mix is None else rows.parts @ mix
         z = transform.finish(rows.raw, rows.ones)
         lengths = column_lengths(z) * transform.magnification
-        return transform, Problem(z, y, self.penalty, self.levels, self.budget, lengths, factors)
+        return transform, Problem(z, y, self.omega, self.lambdas, self.budget, lengths)
 
     def _path(
         self, transform: Transform, problem: Problem, solution: Solution, rows: int | None = None
     ) -> LinearPath:
-        """With facts about the fit, unless it is only there to predict a fold."""
+        """With diagnostics about the fit, unless it is only there to predict a fold."""
         w = solution.weights
         raw = transform.raw_weights(w.reshape(*w.shape[:2], -1)).reshape(len(w), -1, *w.shape[2:])
-        facts = {} if rows is None else self._facts(problem, solution, rows)
-        return LinearPath(transform, raw, facts, bool(self.layout.classes))
+        diagnostics = {} if rows is None else self._diagnostics(problem, solution, rows)
+        return LinearPath(transform, raw, diagnostics, bool(self.layout.classes))
 
-    def _facts(self, problem: Problem, solution: Solution, rows: int) -> dict[str, Array]:
+    def _diagnostics(self, problem: Problem, solution: Solution, rows: int) -> dict[str, Array]:
         w = np.moveaxis(solution.weights, 1, -1)
-        totals = {"omega": self.penalty.value(w), "nonzero": self.penalty.nonzero(w)}
-        facts = {"lambda": self.levels} | solution.facts
+        totals = {"omega": self.omega.value(w), "nonzero": self.omega.nonzero(w)}
+        diagnostics = {"lambda": self.lambdas} | solution.diagnostics
         if self.loss == "squared":
             residuals = apply(problem.z, solution.weights)
             residuals -= problem.y[..., None]
             totals["loss"] = np.einsum("tnrk,tnrk->trk", residuals, residuals) / rows
-            if "dof" in facts:
-                totals["dof"] = np.broadcast_to(facts["dof"], w.shape[:3])
-        if "rank" in facts:
-            facts["deficient"] = facts.pop("rank") < min(rows, self._usual_rank)
+            if "dof" in diagnostics:
+                totals["dof"] = np.broadcast_to(diagnostics["dof"], w.shape[:3])
+        if "rank" in diagnostics:
+            diagnostics["deficient"] = diagnostics.pop("rank") < min(rows, self._usual_rank)
         if len(self.layout.classes) > 2:
             totals = {name: value.sum(1, keepdims=True) for name, value in totals.items()}
-            facts = {
-                name: v.max(1, keepdims=True) if v.ndim == 3 else v for name, v in facts.items()
+            diagnostics = {
+                name: v.max(1, keepdims=True) if v.ndim == 3 else v
+                for name, v in diagnostics.items()
             }
-        return facts | totals
+        return diagnostics | totals
 
     @cached_property
     def _usual_rank(self) -> int:
@@ -149,13 +176,15 @@ class Linear(Learner):
 
     def _hat_pays(self, batch: Batch, folds: Sequence[Fold]) -> bool:
         """Whether the shortcut applies, and its small systems cost less than decompositions."""
-        if not self.penalty.quadratic or self.budget:
+        if not self.omega.quadratic or self.budget:
             return False
         if self.features.standardised or self.features.components:
             return False
         size = max(fold.stop - fold.start for fold in folds)
+        if size * batch.y[0].size * len(self.lambdas) > _MOST_HELD_OUT:
+            return False
         rank = min(batch.rows, len(self.features.names))
-        return size <= 20 and size**3 * len(self.levels) <= 4 * rank**3 + 10_000
+        return size <= 20 and size**3 * len(self.lambdas) <= 4 * rank**3 + 10_000
 
     def _by_hat_matrix(
         self, batch: Batch, folds: Sequence[Fold], streams: Streams
@@ -163,13 +192,13 @@ class Linear(Learner):
         transform, problem = self.problem(batch, reduce=False)
         form = StandardForm(problem)
         spectrum = ridge.Spectrum.by_svd(form)
-        solution = ridge.along_path(form, spectrum, self.levels)
-        residuals, trusted = hat.held_out_residuals(form, spectrum, self.levels, folds)
+        solution = ridge.along_path(form, spectrum, self.lambdas)
+        residuals, trusted = hat.held_out_residuals(form, spectrum, self.lambdas, folds)
         outputs = np.subtract(problem.y[..., None], residuals, out=residuals)
         if not trusted.all():
             trials, points = np.flatnonzero(~trusted.all(1)), np.flatnonzero(~trusted.all(0))
             doubtful = Batch(batch.x[trials], batch.y[trials])
-            refit = replace(self, levels=self.levels[points])
+            refit = replace(self, lambdas=self.lambdas[points])
             [(_, held_out)] = Learner.cross_fit(refit, doubtful, folds, streams)
             for held, predicted in held_out:
                 outputs[trials[:, None], held, :, points] = np.moveaxis(predicted, 3, 1)

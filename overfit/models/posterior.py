@@ -26,11 +26,11 @@ class PosteriorPath(LinearPath):
         )
 
     def spread(self, x: Array) -> Array:
-        penalty, z = self.problem.penalty, self.problem.z
-        root = np.diag(np.sqrt(penalty.importance)) if penalty.matrix is None else penalty.matrix
+        omega, z = self.problem.omega, self.problem.z
+        root = np.diag(np.sqrt(omega.importance)) if omega.matrix is None else omega.matrix
         root = np.broadcast_to(root, (len(z), *root.shape))
         features, leverage = self.transform(x), []
-        for lam in self.problem.levels:
+        for lam in self.problem.lambdas:
             inverse = np.linalg.pinv(np.concatenate([z, np.sqrt(lam) * root], axis=1))
             leverage.append(((features @ inverse) ** 2).sum(2))
         return np.sqrt(np.stack(leverage, axis=2)[:, :, None] * self.noise_variance[:, None])
@@ -48,7 +48,7 @@ class BayesianLinear(Linear):
         path = super()._path(transform, problem, solution, rows)
         if rows is None:
             return path
-        loss, dof = path.facts["loss"], path.facts["dof"]
+        loss, dof = path.diagnostics["loss"], path.diagnostics["dof"]
         variance = loss * rows / np.where(dof < rows, rows - dof, np.nan)
         if self.noise_variance is not None:
             variance = np.full_like(loss, self.noise_variance)

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from overfit.core.batch import Array
+from overfit.models.features import varies
 from overfit.models.learner import WORKSPACE
 from overfit.models.solvers.reduce import triangle
 
@@ -68,10 +69,10 @@ class Rows:
 
     @property
     def varies(self) -> Array:
-        """(T, 1, q): false where max = min."""
+        """(T, 1, q): false for a constant column."""
         if self.extremes is None:
             return np.array(True)
-        return self.extremes[:, 1:] > self.extremes[:, :1]
+        return varies(self.extremes[:, :1], self.extremes[:, 1:])
 
 
 def without_each(pieces: Sequence[Rows], rest: Sequence[Rows] = ()) -> Iterator[Rows]:

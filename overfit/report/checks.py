@@ -5,21 +5,14 @@ from typing import Any
 import numpy as np
 
 from overfit.config.schema import Check
-from overfit.core.errors import InputError
-from overfit.core.table import Table, plain, show
+from overfit.core.table import plain, show
 from overfit.report.lookup import select
 from overfit.report.measures import measure, standard_error
 from overfit.results.results import Results
 
 
 def run_checks(results: Results) -> list[dict[str, Any]]:
-    verdicts = []
-    for i, written in enumerate(results.config.get("expect", [])):
-        try:
-            verdicts.append(_verdict(results, Check.model_validate(written)))
-        except InputError as error:
-            raise InputError(error.message, f"expect.{i}") from None
-    return verdicts
+    return [_verdict(results, Check.model_validate(c)) for c in results.config.get("expect", [])]
 
 
 def _verdict(results: Results, check: Check) -> dict[str, Any]:
@@ -74,17 +67,13 @@ def _bound(
 def _measure(
     results: Results, check: Check, at: dict[str, Any]
 ) -> tuple[float | None, float | None]:
-    """The metric in the one row that `at` picks, and its standard error."""
-    table: Table = getattr(results, check.in_)
-    if not table.size:
-        needs = "validation" if check.in_ == "selection" else "a model with weights"
-        raise InputError(f"This run has no {check.in_} table. It needs {needs}.")
-    rows = select(results, table, at)
-    if rows.size == 0:
-        raise InputError(f"No row of {check.in_}.csv matches{_place(at)}. Change `at`.")
-    if rows.size > 1:
-        open_keys = [n for n in (*results.axes, "term") if n in rows and len(rows.groups([n])) > 1]
-        raise InputError(f"{rows.size} rows match. Add {' and '.join(open_keys)} to `at`.")
+    """The metric in the one row that `at` picks, and its standard error.
+
+    The plan has refused what it could foresee. If there is no such row after all, the check fails.
+    """
+    rows = select(results, getattr(results, check.in_), at)
+    if rows.size != 1:
+        return None, None
     with np.errstate(invalid="ignore"):
         value, se = measure(check.metric, rows).item(), standard_error(check.metric, rows).item()
     return plain(value), plain(se) or None

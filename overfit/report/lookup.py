@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from overfit.config.study import BEST
+from overfit.config.schema import BEST
 from overfit.core.batch import Array
 from overfit.core.errors import InputError, suggest
 from overfit.core.ranking import best_row
@@ -46,7 +46,7 @@ def _at_best(
     metric, tie = results.summary["ranked_by"], results.summary["tie"]
     mask = np.zeros(table.size, bool)
     for rivals in map(curves.take, curves.groups(apart).values()):
-        row = rivals.row(best_row(rivals, metric, results.candidates, tie))
+        row = rivals.row(best_row(rivals, metric, results.summary["simpler"], tie))
         mask |= table.matches({n: row[n] for n in swept_in(row, results.axes) if n in table})
     return mask
 

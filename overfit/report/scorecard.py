@@ -70,7 +70,7 @@ class Claim:
 
     @property
     def numbers(self) -> str:
-        printed = f"printed {self.printed}; " * bool(self.printed)
+        printed = f"printed {self.printed}; " if self.printed else ""
         return f"{printed}{self.kind.expected.lower()} {self.expected}; ours {self.ours}"
 
 

@@ -1,6 +1,7 @@
 """Tables as CSV files that lose nothing and are safe to open in a spreadsheet."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -30,14 +31,25 @@ def write_csv(table: Table, file: TextIO) -> None:
         file.write(_lines(zip(*columns, strict=True)))
 
 
+def csv_bytes(table: Table) -> bytes:
+    """Excel takes a file for UTF-8 only if a byte-order mark says so. ASCII needs none."""
+    buffer = io.StringIO(newline="")
+    write_csv(table, buffer)
+    text = buffer.getvalue()
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig", "backslashreplace")
+
+
 def column_kinds(table: Table) -> dict[str, str]:
     """What CSV cannot say of each column: a numpy type, `text`, or `mixed` for other objects."""
     return {name: _kind(values) for name, values in table.items()}
 
 
 def read_csv(path: Path, kinds: Mapping[str, str] | None = None) -> Table:
-    """The table that was written, or ValueError. Without its `column_kinds`, they are guessed."""
-    header, *rows = _read_rows(path)
+    """The table that was written, even if a spreadsheet has saved it again; or ValueError.
+
+    Without its `column_kinds`, they are guessed.
+    """
+    header, *rows = _read_rows(path, single=len(kinds or ()) == 1)
     names = [name.removeprefix(GUARD) for name in header]
     if kinds is not None and names != list(kinds):
         raise ValueError(f"its columns should be {', '.join(kinds)}")
@@ -82,16 +94,25 @@ def _kind(values: Array) -> str:
     return "text" if any(isinstance(value, str) for value in values) else "mixed"
 
 
-def _read_rows(path: Path) -> list[list[str]]:
+def _read_rows(path: Path, *, single: bool) -> list[list[str]]:
     csv.field_size_limit(LONGEST_CELL)  # A swept matrix is one cell, and may pass the default.
-    with path.open(encoding="utf-8", newline="") as file:
-        try:
-            rows = list(csv.reader(file, strict=True))
-        except csv.Error as error:
-            raise ValueError(str(error)) from error
+    text = path.read_bytes().decode("utf-8-sig")
+    # Where the comma is the decimal mark, a spreadsheet saves semicolons.
+    header = text.partition("\n")[0]
+    semicolons = ";" in header and "," not in header and not single
+    lines = io.StringIO(text, newline="")
+    try:
+        rows = list(csv.reader(lines, delimiter=";" if semicolons else ",", strict=True))
+    except csv.Error as error:
+        raise ValueError(str(error)) from error
     if not rows:
         raise ValueError("it is empty")
-    return rows
+    return [[_with_point(cell) for cell in row] for row in rows] if semicolons else rows
+
+
+def _with_point(cell: str) -> str:
+    number = cell.replace(",", ".")
+    return number if NUMBER.fullmatch(number) else cell
 
 
 def _parse(cells: Sequence[str], kind: str) -> Array:
@@ -100,6 +121,7 @@ def _parse(cells: Sequence[str], kind: str) -> Array:
     if kind == "mixed":
         return np.array([_value(cell) for cell in cells], object)
     if kind == "bool":
+        cells = [cell.lower() for cell in cells]
         if not BOOLEANS.keys() >= set(cells):
             raise ValueError("a column of true and false holds something else")
         return np.array([BOOLEANS[cell] for cell in cells], bool)
@@ -109,8 +131,8 @@ def _parse(cells: Sequence[str], kind: str) -> Array:
 
 
 def _value(cell: str) -> bool | float | None:
-    if cell in BOOLEANS:
-        return BOOLEANS[cell]
+    if cell.lower() in BOOLEANS:
+        return BOOLEANS[cell.lower()]
     if cell.removeprefix("-").isdecimal():
         return int(cell)
     return float(cell) if cell else None

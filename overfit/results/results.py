@@ -8,8 +8,10 @@ from typing import Any
 from overfit.core.errors import InputError
 from overfit.core.ranking import best_row
 from overfit.core.table import Table
+from overfit.models.export import SavedModel
+from overfit.results.predict import predict
 
-FORMAT = 1
+FORMAT = 2
 TABLES = ("curves", "selection", "weights", "points", "fits", "choices", "contours")
 
 
@@ -28,6 +30,8 @@ class Results:
     contours: Table = field(default_factory=Table)
     model: dict[str, Any] | None = None
     folder: Path | None = None
+    files: list[str] = field(default_factory=list)  # what was written there beside the tables
+    fitted: Any = None  # an estimator that model.json cannot hold, with what `predict` needs
 
     @property
     def candidates(self) -> list[str]:
@@ -49,7 +53,13 @@ class Results:
         if not rows.size:
             raise InputError(f"No row of `curves` has {at}. Give values that were swept.")
         ranked_by, tie = self.summary["ranked_by"], self.summary["tie"]
-        return rows.row(best_row(rows, ranked_by, self.candidates, tie))
+        return rows.row(best_row(rows, ranked_by, self.summary["simpler"], tie))
+
+    def predict(self, table: Any) -> Table:
+        """What the chosen model predicts for new rows, in a file or a DataFrame."""
+        if self.model is None and self.fitted is None:
+            raise InputError(self.summary["no_model"])
+        return predict(self.fitted or SavedModel(self.model or {}), table)[0]
 
     def __repr__(self) -> str:
         sizes = (f"{name}: {size} rows" for name in TABLES if (size := getattr(self, name).size))

@@ -1,8 +1,8 @@
 """Results as the files of a folder, and back."""
 
-import io
 import json
 import math
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from overfit.config.files import dump_yaml, load_yaml
+from overfit.config.resolved import with_files
+from overfit.config.yaml import dump_yaml, load_yaml
 from overfit.core.errors import InputError
 from overfit.core.table import Table
-from overfit.results.csv_files import column_kinds, read_csv, write_csv
+from overfit.results.assemble import naming
+from overfit.results.csv_files import column_kinds, csv_bytes, read_csv
 from overfit.results.folder import settled
 from overfit.results.results import FORMAT, TABLES, Results
 
@@ -21,14 +23,23 @@ CONFIG, SUMMARY, MODEL = "config.yaml", "summary.json", "model.json"
 NAMES = (CONFIG, *(f"{name}.csv" for name in TABLES), MODEL, SUMMARY)
 
 
-def contents(results: Results) -> dict[str, bytes]:
-    """The files that hold `results`, by name."""
-    texts = {CONFIG: dump_yaml(results.config)}
-    texts |= {f"{name}.csv": _csv_text(table) for name, table in _tables(results).items()}
+def contents(results: Results, folder: Path = Path()) -> dict[str, bytes]:
+    """The files that hold `results` in `folder`, by name."""
+    files = {CONFIG: config_bytes(results.config, folder)}
+    files |= {f"{name}.csv": csv_bytes(table) for name, table in _tables(results).items()}
     if results.model is not None:
-        texts[MODEL] = _json_text(results.model)
-    texts[SUMMARY] = summary_text(results)
-    return {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
+        files[MODEL] = _json_text(results.model).encode()
+    return files | {SUMMARY: summary_text(results).encode()}
+
+
+def config_bytes(config: Mapping[str, Any], folder: Path) -> bytes:
+    """It names tables relative to its folder, so that both can move together."""
+
+    def relative(name: str) -> str:
+        same_drive = Path(name).anchor == folder.resolve().anchor
+        return Path(os.path.relpath(name, folder.resolve())).as_posix() if same_drive else name
+
+    return dump_yaml(with_files(config, relative)).encode(errors="backslashreplace")
 
 
 def summary_text(results: Results) -> str:
@@ -46,14 +57,19 @@ def load(folder: Path) -> Results:
             return _read_results(folder)
 
 
+def load_model(folder: Path) -> dict[str, Any]:
+    """The model that a run left in `folder`, which needs none of the other files."""
+    file = folder if folder.name == MODEL and folder.is_file() else folder / MODEL
+    _require_folder(file.parent)
+    with _reading(file.parent), settled(file.parent):
+        if file.exists():
+            return _read_json(file)
+        reason = _read_summary(folder).get("no_model")
+    raise InputError(reason or f"{MODEL} is gone. Run it again.", place=str(folder))
+
+
 def _tables(results: Results) -> dict[str, Table]:
     return {name: table for name in TABLES if (table := getattr(results, name)).size}
-
-
-def _csv_text(table: Table) -> str:
-    text = io.StringIO(newline="")
-    write_csv(table, text)
-    return text.getvalue()
 
 
 def _layout(table: Table) -> dict[str, Any]:
@@ -81,14 +97,28 @@ def _require_folder(folder: Path) -> None:
         raise InputError(f"{problem}. Give the folder that a run wrote.", place=str(folder))
 
 
-def _read_results(folder: Path) -> Results:
+def _read_summary(folder: Path) -> dict[str, Any]:
     if not (folder / SUMMARY).exists():
         message = f"There is no {SUMMARY} here. Give the folder that a run wrote."
         raise InputError(message, place=str(folder))
     summary = _read_json(folder / SUMMARY)
     with _reading(folder / SUMMARY):
+        return _from_format_1(summary) if summary["format"] == 1 else summary
+
+
+def _from_format_1(summary: dict[str, Any]) -> dict[str, Any]:
+    """It did not yet say what its columns are called, and took only a larger λ for simpler."""
+    simpler = {name: "larger" if name == "lambda" else None for name in summary["candidates"]}
+    return summary | naming([*summary["conditions"], *simpler]) | {"simpler": simpler}
+
+
+def _read_results(folder: Path) -> Results:
+    summary = _read_summary(folder)
+    with _reading(folder / SUMMARY):
         saved = summary.pop("saved")
-        tables = {name: _read_table(folder, name, saved["tables"].get(name)) for name in TABLES}
+        tables: Any = {
+            name: _read_table(folder, name, saved["tables"].get(name)) for name in TABLES
+        }
         model = _read_json(folder / MODEL) if saved["model"] else None
     return Results(_read_config(folder / CONFIG), summary, **tables, model=model, folder=folder)
 
@@ -96,7 +126,7 @@ def _read_results(folder: Path) -> Results:
 def _read_config(path: Path) -> dict[str, Any]:
     with _reading(path):
         path.stat()  # If it is missing, the results are damaged: the user mistyped nothing.
-        return load_yaml(path).values
+        return with_files(load_yaml(path).values, lambda name: str((path.parent / name).resolve()))
 
 
 def _read_table(folder: Path, name: str, layout: Mapping[str, Any] | None) -> Table:

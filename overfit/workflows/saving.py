@@ -2,72 +2,103 @@
 
 import hashlib
 import re
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Any
 
-from overfit.config.files import load_yaml
+from overfit.config import keys
 from overfit.config.parsing import parse
-from overfit.config.schema import Figure, Study
+from overfit.config.schema import Config, Figure
+from overfit.config.yaml import load_yaml
+from overfit.core.errors import InputError
 from overfit.core.table import Table, as_text
-from overfit.engine.planning.references import checked_references
+from overfit.engine.plan import Plan
+from overfit.engine.references import References
 from overfit.report.file_names import file_names
 from overfit.results import store
 from overfit.results.folder import check_writable, publish
-from overfit.results.results import Results
-from overfit.workflows.compute import Experiment
+from overfit.results.results import TABLES, Results
 
 ROOT = Path("results")
 PAGE = "report.html"
+_LONGEST_SUFFIX = 40
 
 
-def default_folder(experiment: Experiment) -> Path:
-    """results/NAME, or beside it a name that tells these overrides from any others."""
-    overrides = experiment.overrides
-    changes = [f"{key}={as_text(value)}" for key, value in sorted(overrides.values.items())]
-    changes += [f"{key}={values}" for key, values in overrides.sweep.items()]
-    typed = "_".join(changes)
-    suffix = re.sub(r"[^A-Za-z0-9=._-]+", "-", typed)[:60].rstrip(".-")
+def folder_name(name: str, overrides: Mapping[str, Any]) -> str:
+    """The config's name, with a short suffix that tells these overrides from any others."""
+    axes = {k.removeprefix("sweep."): v for k, v in overrides.items() if k.startswith("sweep.")}
+    values = {key: overrides[key] for key in sorted(overrides) if not key.startswith("sweep.")}
+    typed = "_".join(f"{key}={as_text(value)}" for key, value in (values | axes).items())
+    shown = typed if len(typed) <= _LONGEST_SUFFIX else "_".join(values | axes)
+    suffix = re.sub(r"[^A-Za-z0-9=._-]+", "-", shown)[:_LONGEST_SUFFIX].rstrip(".-")
     if suffix != typed:
         suffix += f"_{hashlib.sha256(typed.encode(errors='replace')).hexdigest()[:6]}"
-    name = experiment.name.strip(". ") or "experiment"
-    return ROOT / (f"{name}_{suffix}" if changes else name)
+    name = name.strip(". ") or "experiment"
+    return f"{name}_{suffix}" if overrides else name
 
 
-def check_folder(
-    folder: Path, experiment: Experiment, *, plots: bool, extra: Sequence[str] = ()
-) -> None:
+def check_folder(folder: Path, plan: Plan, *, plots: bool, extra: Sequence[str] = ()) -> None:
     """Fail before the computing if the results could not be written afterwards."""
     names = [*store.NAMES, *extra]
     if plots:
-        kinds = get_args(Figure.model_fields["type"].annotation)
-        figures = experiment.plan.study.figures or [Figure(type=kind) for kind in kinds]
+        kinds = keys.words(Figure.model_fields["type"].annotation)
+        figures = plan.config.figures or [Figure.model_validate({"type": kind}) for kind in kinds]
         names += [PAGE, *file_names(figures)]
     check_writable(folder, names)
 
 
-def save(
-    results: Results, folder: Path, *, plots: bool, extra: Mapping[str, bytes] | None = None
-) -> list[str]:
-    """Make these the folder's results, and return the names of the figures and the page."""
-    drawn = drawings(results) if plots else {}
-    publish(folder, {**store.contents(results), **drawn, **(extra or {})})
-    results.folder = folder
-    return list(drawn)
+def save_tables(results: Results, folder: Path, extra: Mapping[str, Any] | None = None) -> None:
+    """Make these the folder's results. `extra` are more configs, by file name.
+
+    If the folder has become unusable during the run, they go to a temporary one.
+    """
+
+    def save(to: Path) -> None:
+        configs = {name: store.config_bytes(config, to) for name, config in (extra or {}).items()}
+        publish(to, store.contents(results, to) | configs)
+        results.folder, results.files = to, list(configs)
+
+    try:
+        save(folder)
+    except InputError as error:
+        try:
+            save(Path(tempfile.mkdtemp(prefix="overfit-")))
+        except (InputError, OSError):
+            raise error from None
+        message = f"{error.message} This run's tables are in {results.folder}."
+        raise InputError(message, place=error.place) from error
 
 
-def redraw(folder: Path) -> list[str]:
+def save_drawings(results: Results, folder: Path) -> None:
+    """Add the figures and the page to the folder that has the tables."""
+    try:
+        drawn = drawings(results)
+    except InputError as error:
+        fix = f"The tables are saved: mend {folder / store.CONFIG}, then `overfit plot {folder}`."
+        raise InputError(f"{error.message} {fix}", error.key, error.place) from None
+    publish(folder, drawn, keep=True)
+    results.files = [*drawn, *results.files]
+
+
+def redraw(folder: Path) -> Results:
     """Draw again from the saved tables and the folder's config.yaml."""
     results = store.load(folder)
     with load_yaml(folder / store.CONFIG).blame():
         # The user may have edited the figures since they were checked.
-        study = parse(Study, {"figures": results.config.get("figures")})
+        config = parse(Config, {"figures": results.config.get("figures")})
         points = Table({name: results.curves[name] for name in results.axes})
-        checked = checked_references(study, points, strict=True)
-        results.config |= checked.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        offered = {name: list(table) for name in TABLES if (table := getattr(results, name)).size}
+        if config.figures:
+            figures = References(points, offered, results.candidates).figures(config.figures)
+            results.config["figures"] = [
+                figure.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+                for figure in figures
+            ]
         drawn = drawings(results)
     publish(folder, drawn, keep=True)
-    return list(drawn)
+    results.files = list(drawn)
+    return results
 
 
 def drawings(results: Results) -> dict[str, bytes]:

@@ -179,6 +179,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_a_notebook_can_complete_names_and_is_told_of_a_value_that_was_not_swept():
-    assert dir(overfit) == ["InputError", "Results", "load", "run"]
+    assert {"InputError", "Results", "load", "run", "tune", "register"} < set(dir(overfit))
+    assert all(hasattr(overfit, name) for name in dir(overfit))
     with pytest.raises(overfit.InputError, match=r"No row of `curves` has \{'lambda': 7\}"):
         overfit.run("four-lambdas", jobs=1).best({"lambda": 7})

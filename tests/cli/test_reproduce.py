@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from overfit.config.demos import demos
-from overfit.workflows import compute
-from overfit.workflows.targets import find_configs
+from overfit.workflows import experiment
+from overfit.workflows.reproduce import find_configs
 
 SMALL = {
     "trials": 200,
@@ -63,8 +63,10 @@ def test_no_config_stops_the_others(reproduce):
 
 
 def test_not_even_a_fault_of_ours_stops_the_others(reproduce, monkeypatch):
-    checks = compute.run_checks
-    monkeypatch.setattr(compute, "run_checks", lambda r: checks(r) if r.summary["seed"] else 1 / 0)
+    checks = experiment.run_checks
+    monkeypatch.setattr(
+        experiment, "run_checks", lambda r: checks(r) if r.summary["seed"] else 1 / 0
+    )
     status, _, errors = reproduce(write("a.yaml"), write("b.yaml", seed=1))
     assert status == 2 and "ZeroDivisionError" in errors and Path("results/b").exists()
 

@@ -84,7 +84,7 @@ def test_an_edited_config_stops_tune_before_it_computes(cli, x, monkeypatch):
     write("t.csv", "a,b,y", *x.T[:3])
     tune(cli, "--trials", 1)
     Path("o/t-tune.yaml").write_text("mine")
-    monkeypatch.delattr("overfit.workflows.compute.run_plan")
+    monkeypatch.delattr("overfit.workflows.experiment.run_plan")
     status, _, err = cli("tune", "t.csv", "--target", "y", "--out", "o")
     assert (status, "t-tune.yaml: This file was changed" in err) == (2, True)
 
@@ -198,7 +198,7 @@ def test_the_shipped_network_scores_what_was_recorded(cli, x):
 @pytest.mark.parametrize(
     ("blocks", "reason"),
     [
-        ({"model": {"type": "sklearn", "estimator": "Ridge"}}, "does not serve scikit-learn"),
+        ({"model": {"type": "sklearn", "estimator": "Ridge"}}, "cannot hold an estimator"),
         ({"sweep": {"lambda": [1, 2]}}, "Add `validation`"),
         ({"data": {"type": "legendre", "order": 1, "n": 3}}, "Only a run on a table"),
     ],

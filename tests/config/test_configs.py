@@ -3,8 +3,7 @@
 import pytest
 
 from overfit import InputError
-from overfit.config.study import Overrides
-from overfit.workflows.compute import prepare
+from overfit.workflows.experiment import prepare
 
 BASE = """\
 data: {type: legendre, order: 3, n: 12}
@@ -19,13 +18,14 @@ SWEPT = BASE + "regularizer: {type: l2, penalize_bias: true}\nsweep: {lambda: [0
 def plan(tmp_path):
     def plan(text, values=None, **sweep):
         (tmp_path / "c.yaml").write_text(text, encoding="utf-8")
-        return prepare(tmp_path / "c.yaml", Overrides(values or {}, sweep)).plan
+        axes = {f"sweep.{key}": axis for key, axis in sweep.items()}
+        return prepare(tmp_path / "c.yaml", (values or {}) | axes)
 
     return plan
 
 
 def test_setting_a_swept_key_removes_its_axis(plan):
-    blocks = plan(SWEPT, {"lambda": 3, "data.n": 20}).blocks
+    blocks = plan(SWEPT, {"lambda": 3, "data.n": 20}).resolved()
     assert (blocks["regularizer"]["lambda"], blocks["data"]["n"]) == (3, 20)
     assert "sweep" not in blocks
 
@@ -35,15 +35,15 @@ def test_a_sweep_replaces_a_plain_value(plan):
 
 
 def test_changing_a_type_replaces_its_block_and_keeps_the_axes_that_still_apply(plan):
-    blocks = plan(SWEPT, {"regularizer.type": "L1"}).blocks
+    blocks = plan(SWEPT, {"regularizer.type": "L1"}).resolved()
     assert blocks["regularizer"] == {"type": "l1", "penalize_bias": False}
     assert blocks["sweep"] == {"lambda": [0.1, 1]}
     assert plan(SWEPT, {"regularizer.type": "none"}).size == 1
-    assert plan(BASE, {"model.type": "network", "hidden": 3}).candidates == ["epoch"]
+    assert plan(BASE, {"model.type": "network", "hidden": 3}).candidates == {"epoch": "smaller"}
 
 
 def test_changing_the_method_drops_the_keys_of_the_old_one(plan):
-    validation = plan(BASE + "validation: {folds: 3, rule: one_se}", {"method": "loo"}).blocks[
+    validation = plan(BASE + "validation: {folds: 3, rule: one_se}", {"method": "loo"}).resolved()[
         "validation"
     ]
     assert validation == {"method": "loo", "shuffle": True, "rule": "one_se", "nested": 0}
@@ -61,7 +61,7 @@ def test_an_override_goes_where_its_key_is_written(plan):
 
 def test_a_key_needs_an_effect_in_only_one_variant(plan):
     text = BASE + "regularizer: {penalize_bias: true}\ncompare: {plain: {}, decay: {lambda: 1}}"
-    assert [job.setup.regularizer.penalize_bias for job in plan(text).jobs] == [False, True]
+    assert [job.setup.regularizer.penalize_bias for job in plan(text).all_jobs] == [False, True]
 
 
 def test_a_short_name_that_is_taken_stays_dotted(plan):
@@ -70,14 +70,14 @@ def test_a_short_name_that_is_taken_stays_dotted(plan):
 
 
 def test_default_fold_counts_shrink_to_fit(plan):
-    assert plan(BASE + "validation: {}", {"n": 4}).blocks["validation"]["folds"] == 4
+    assert plan(BASE + "validation: {}", {"n": 4}).resolved()["validation"]["folds"] == 4
 
 
 def test_overrides_leave_out_the_checks_of_points_that_are_gone(plan):
     text = SWEPT + "expect: [{metric: eout, at: {lambda: 1}, above: 0}]\nfigures: [{x: lambda}]"
-    assert len(plan(text, {"n": 20}).study.expect) == 1
-    study = plan(text, {"lambda": 5}).study
-    assert (study.expect, study.figures) == ([], None)
+    assert len(plan(text, {"n": 20}).config.expect) == 1
+    config = plan(text, {"lambda": 5}).config
+    assert (config.expect, config.figures) == ([], None)
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_overrides_leave_out_the_checks_of_points_that_are_gone(plan):
         ("sweep: {degree: auto}", "Only lambda"),
         ("sweep: {n: 1..400, lambda: '1:2:400'}", "100,000 points"),
         ("sweep: {degree: [1, 6000]}", "5,000 features"),
-        ("sweep: {n: [1e12]}", "500,000,000"),
+        ("sweep: {n: [1e12]}", "limit of 4 GB"),
         ("validation: {folds: 13}", r":5: validation.folds: "),
         ("validation: {method: loo, folds: 3}", "the method kfold"),
         ("validation: {size: 12}", "validation.size"),
@@ -154,7 +154,7 @@ def test_a_mistake_gives_its_place_and_its_fix(plan, more, message):
         ({"data.type": "function", "n": 5, "formula": "1/x"}, "undefined at x = 0"),
         ({"data.type": "table", "file": "nowhere.csv"}, "nowhere.csv"),
         ({"data.type": "linear", "inputs": 10, "n": 9, "degree": 10}, "5,000 features"),
-        ({"n": 20_000, "training": {}, "method": "loo"}, "Use fewer folds"),
+        ({"n": 20_000, "training": {}, "method": "loo"}, "memory: .*Use fewer folds"),
         ({"model.type": "sklearn", "estimator": "os.system"}, "no regressor named"),
         ({"model.type": "sklearn", "estimator": "Ridge", "params.alfa": 1}, "Did you mean 'alpha'"),
     ],

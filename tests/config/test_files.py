@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from overfit import InputError
-from overfit.config.files import dump_yaml, load_yaml
+from overfit.config.yaml import dump_yaml, load_yaml
 
 
 def load(folder, text):

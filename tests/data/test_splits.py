@@ -3,12 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from overfit.config.schema import Validation
 from overfit.core.batch import Batch, Fold
 from overfit.core.errors import InputError
 from overfit.core.layout import Column, Layout, decode_classes, encode_classes
 from overfit.core.streams import Streams
-from overfit.data.splits import most_folds, split
+from overfit.data.splits import Validation, most_folds, split
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)
 METHODS = st.sampled_from(["holdout", "kfold", "loo"])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from overfit.engine.trials.statistics import Moments, Spread, pareto_shape
+from overfit.engine.statistics import Moments, Spread, pareto_shape
 
 
 def blocks(values):
@@ -14,7 +14,7 @@ def blocks(values):
 
 
 def spread_of(values):
-    spread = Spread(*values.shape, block=100)
+    spread = Spread(*values.shape, chunk=100)
     for block in blocks(values):
         spread.add(block)
     return spread

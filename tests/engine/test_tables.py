@@ -5,7 +5,7 @@ import pytest
 from support import one, run, table
 
 from overfit import InputError
-from overfit.models.saved import SavedModel
+from overfit.models.export import SavedModel
 
 LINEAR = {"type": "linear"}
 

@@ -9,9 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from support import one, run, table
 
-from overfit.config.schema import FunctionData, LegendreData, LinearData
 from overfit.core.streams import Streams
-from overfit.data.synthetic import Function, Gaussian, Legendre
+from overfit.data import regression
+from overfit.data.regression import FunctionData, LegendreData, LinearData, Noisy
 
 LINEAR = {"type": "linear"}
 
@@ -61,27 +61,27 @@ def test_an_infinite_mean_is_flagged_and_a_finite_one_is_not():
 @pytest.mark.parametrize(
     "source",
     [
-        Legendre([LegendreData(type="legendre", order=order, n=3) for order in (2, 40)]),
-        Function([FunctionData(type="function", formula="abs(x-1)+sin(5*x)", n=3, domain=(0, 4))]),
+        Noisy([LegendreData(order=order, n=3) for order in (2, 40)]),
+        Noisy([FunctionData(formula="abs(x-1)+sin(5*x)", n=3, domain=(0, 4))]),
     ],
 )
 @pytest.mark.parametrize("degree", [0, 6, 60])
-def test_the_short_exam_of_a_polynomial_equals_a_fine_grid(source, degree):
+def test_the_short_quadrature_of_a_polynomial_equals_a_fine_grid(source, degree):
     draw, (low, high) = source.draw(Streams(0, range(2))), source.box[0]
     g = np.polynomial.Legendre(np.cos(np.arange(degree + 1)), domain=[low, high])
     x = (low + (high - low) * (np.arange(200_000) + 0.5) / 200_000)[None, :, None]
-    for exam in (draw.exam(degree), draw.exam(None)):
-        found = exam.weights @ (g(exam.x) - exam.y) ** 2 + exam.missed
+    for test_set in (draw.test(degree), draw.test(None)):
+        found = test_set.weights @ (g(test_set.x) - test_set.y) ** 2 + test_set.missed
         assert found == pytest.approx(((g(x) - draw.target(x)) ** 2).mean(1), rel=2e-5)
 
 
 @pytest.mark.parametrize("degree", [1, 2])
 def test_the_exam_of_gaussian_inputs_has_their_moments(degree):
-    source = Gaussian([LinearData(type="linear", inputs=3, n=3, correlation=0.6)])
-    exam = source.draw(Streams(0, range(1))).exam(degree)
-    x = exam.x[0]
-    assert x.T * exam.weights @ x == pytest.approx(0.6 + 0.4 * np.eye(3))
-    assert degree == 1 or exam.weights @ x[:, 0] ** 4 == pytest.approx(3)
+    source = Noisy([LinearData(inputs=3, n=3, correlation=0.6)])
+    test_set = source.draw(Streams(0, range(1))).test(degree)
+    x = test_set.x[0]
+    assert x.T * test_set.weights @ x == pytest.approx(0.6 + 0.4 * np.eye(3))
+    assert degree == 1 or test_set.weights @ x[:, 0] ** 4 == pytest.approx(3)
 
 
 def test_a_networks_short_exam_equals_the_long_one(monkeypatch):
@@ -89,7 +89,8 @@ def test_a_networks_short_exam_equals_the_long_one(monkeypatch):
     blocks |= {"model": {"type": "network", "hidden": 8}, "trials": 3}
     blocks["training"] = {"epochs": 1500, "check_every": 300, "learning_rate": 0.05}
     short = run(blocks).curves["eout"]
-    monkeypatch.setattr(Function, "_examine", lambda self, _: self._project(None))
+    project = regression._project
+    monkeypatch.setattr(regression, "_project", lambda f, domain, _: project(f, domain, None))
     assert short == pytest.approx(run(blocks).curves["eout"], rel=1e-4)
 
 

@@ -1,21 +1,25 @@
-"""What every learner must do, with every penalty and under every way of splitting."""
+"""What everything that is registered must do, under every way of splitting."""
 
 import pickle
 
+import cloudpickle
 import numpy as np
 import pytest
 
-from overfit.config.document import Document
-from overfit.config.study import read_config
+from overfit.config.keys import FAMILIES
 from overfit.core.streams import Streams
-from overfit.engine.planning.planner import make_plan
-from overfit.engine.trials.evaluate import Evaluation
-from overfit.models.saved import SavedModel, describe_model
+from overfit.engine.evaluate import Evaluation
+from overfit.models.export import SavedModel, describe_model
+from overfit.models.losses import ErrorMeasure
+from overfit.models.penalties import Penalty
+from overfit.parallel.local import Pool
+from overfit.workflows.experiment import compute, prepare
 
 NUMBERS = {"type": "linear", "inputs": 3, "n": 26, "noise_variance": 0.3}
 WIDE = NUMBERS | {"inputs": 12, "n": 9}
 CURVE = {"type": "legendre", "order": 4, "n": 14, "noise_variance": 0.1}
 MOONS, GLYPHS = {"type": "moons", "n": 24}, {"type": "glyphs", "n": 18, "classes": 3, "pixels": 6}
+ROWS = np.random.default_rng(0).normal(size=(20, 3)).tolist()
 LINEAR, SCALED = {"type": "linear"}, {"type": "linear", "scale": True}
 NETWORK, STEPS = {"type": "network", "hidden": [4, 3]}, {"epochs": 6, "check_every": 3}
 PATH, POSITIVE = {"lambda": [0, 1e-9, 0.01, 1, 100]}, {"lambda": [0.1, 1, 10]}
@@ -58,16 +62,32 @@ CASES = {
     "network": case(NUMBERS, NETWORK | {"scale": True}, training=STEPS, regularizer={"lambda": 1}),
     "classifier": case(GLYPHS, NETWORK | {"activation": "relu"}, training=STEPS),
     "restarts": case(MOONS, NETWORK, training=STEPS, ensemble={"type": "restarts", "members": 2}),
+    "given rows": case({"type": "table", "rows": ROWS}, LINEAR, POSITIVE),
+    "formula": case({"type": "function", "formula": "x", "n": 12}, LINEAR, POSITIVE),
+    "apples": case({"type": "apples", "n": 24}, LINEAR, POSITIVE, error="misclassification"),
+    # The examples of docs/extending.md.
+    "huber": penalised(NUMBERS, LINEAR, POSITIVE, type="huber"),
+    "huber, trained": case(
+        MOONS, NETWORK, training=STEPS, regularizer={"type": "huber", "lambda": 1}
+    ),
+    "fourier": case(CURVE, {"type": "fourier"}, PATH, error="absolute"),
+    "smoother": case(NUMBERS, {"type": "smoother"}),
+    "rings": case({"type": "rings", "n": 24}, {"type": "polynomial", "degree": 2}, POSITIVE),
     "tree": case(NUMBERS, {"type": "sklearn", "estimator": "DecisionTreeRegressor"}),
     "neighbours": case(MOONS, {"type": "sklearn", "estimator": "KNeighborsClassifier"}),
 }
 SPLITS = [{"method": "holdout", "refit": True}, {"folds": 4}, {"method": "loo"}]
 
-pytestmark = pytest.mark.parametrize("name", CASES)
+each_case = pytest.mark.parametrize("name", CASES)
+pytestmark = pytest.mark.usefixtures("documented_plugins")
 
 
-def job_of(name, validation=None):
-    [job] = make_plan(read_config(Document(CASES[name] | {"validation": validation}))).jobs
+def plan_of(name, validation=None):
+    return prepare(CASES[name] | {"validation": validation})
+
+
+def job_of(name):
+    [job] = plan_of(name).all_jobs
     return job
 
 
@@ -77,24 +97,27 @@ def outputs(job, batch, streams, x):
 
 
 def close(job):
-    return {"rtol": 1e-3, "atol": 1e-4} if job.epochs else {"rtol": 1e-6, "atol": 1e-7}
+    return {"rtol": 1e-3, "atol": 1e-4} if job.setup.training else {"rtol": 1e-6, "atol": 1e-7}
 
 
+@each_case
 def test_a_trial_does_not_depend_on_its_neighbours(name):
-    job = pickle.loads(pickle.dumps(job_of(name)))
+    job = pickle.loads(cloudpickle.dumps(job_of(name)))
     together, alone = (Streams(0, trials) for trials in (range(3), range(2, 3)))
     batches = [job.source.draw(streams).batch for streams in (together, alone)]
     x = batches[1].x
     found = outputs(job, batches[0], together, x)
-    assert found.shape == (3, x.shape[1], job.source.layout.outputs, job.shape[1])
+    assert found.shape == (3, x.shape[1], job.source.layout.outputs, len(job.learner.axis))
     assert np.isfinite(found).all()
     np.testing.assert_allclose(found[2:], outputs(job, batches[1], alone, x), **close(job))
 
 
+@each_case
 @pytest.mark.parametrize("validation", SPLITS, ids=["holdout", "kfold", "loo"])
 def test_held_out_outputs_equal_explicit_refits(name, validation):
-    job, streams = job_of(name, validation), Streams(0, range(2))
-    evaluation = Evaluation(job, streams)
+    plan = plan_of(name, validation)
+    [job], streams = plan.all_jobs, Streams(0, range(2))
+    evaluation = Evaluation(plan, job, streams.trials)
     batch, folds = evaluation.split(evaluation.draw.batch)
     stretches, fitted = [], []
     for path, held_out in job.learner.cross_fit(batch, folds, streams):
@@ -106,6 +129,7 @@ def test_held_out_outputs_equal_explicit_refits(name, validation):
     np.testing.assert_allclose(np.concatenate(fitted, -1), whole, **close(job))
 
 
+@each_case
 def test_a_path_agrees_with_what_it_says_of_itself(name):
     job, streams = job_of(name), Streams(0, range(2))
     batch, layout = job.source.draw(streams).batch, job.source.layout
@@ -114,9 +138,35 @@ def test_a_path_agrees_with_what_it_says_of_itself(name):
     np.testing.assert_allclose(path.take(slice(1, 2)).predict(batch.x[1:]), g[1:], **close(job))
     if path.weights is not None:
         assert path.weights.shape == (2, len(job.learner.terms), 1, g.shape[3])
-    if "loss" in path.facts:
-        np.testing.assert_allclose(path.facts["loss"], job.error(g, batch.y).mean(1), **close(job))
+    if "loss" in path.diagnostics:
+        loss = job.setup.error_measure(layout, job.setup.model.loss)
+        np.testing.assert_allclose(path.diagnostics["loss"], loss(g, batch.y).mean(1), **close(job))
     if exported := path.export(g.shape[3] - 1):
         saved = SavedModel(describe_model(job.setup.model, layout, np.zeros(0), exported))
         expected = job.error.estimate(g)[0, ..., -1]
         np.testing.assert_allclose(saved.estimate(batch.x[0]), expected, **close(job))
+
+
+def test_everything_that_is_registered_has_a_case():
+    setups = [job_of(name).setup for name in CASES]
+    for block, family in FAMILIES.items():
+        assert {getattr(setup, block).type for setup in setups} == family.registry.keys()
+    assert {setup.error for setup in setups} == ErrorMeasure.registry.keys()
+
+
+@each_case
+def test_every_metric_that_applies_has_a_value(name):
+    plan = prepare(CASES[name] | {"validation": {"folds": 2}, "trials": 2})
+    [metrics], curves = plan.metrics.values(), compute(plan, Pool(1)).curves
+    for metric in metrics:
+        assert not np.isnan(curves[metric.type]).all(), metric.type
+
+
+def test_every_penalty_has_the_derivatives_that_it_says():
+    u = np.array([-2.1, -0.4, 0.03, 0.7])
+    for kind in Penalty.registry.values():
+        penalty = kind()
+        penalty.check_derivative()
+        assert penalty.curvature(u) == pytest.approx(Penalty.curvature(penalty, u), rel=1e-4)
+        if penalty.elastic:
+            assert penalty.smooth(u) == pytest.approx((1 - penalty.l1) * u**2)

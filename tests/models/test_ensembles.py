@@ -3,17 +3,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from overfit.config.schema import Regularizer, Training
 from overfit.core.batch import Batch, Fold
 from overfit.core.layout import Layout, encode_classes
 from overfit.core.streams import Streams
-from overfit.models.basis import Columns, Products
+from overfit.models.bases import PolynomialModel
 from overfit.models.ensembles import Averaged
-from overfit.models.features import Features
+from overfit.models.features import Features, columns_of
 from overfit.models.learner import WORKSPACE, Learner
 from overfit.models.linear import Linear
-from overfit.models.omega import build_penalty
-from overfit.models.training.learner import Trained
+from overfit.models.penalties import L2, NoPenalty
+from overfit.models.training.learner import Trained, Training
 
 LAYOUT = Layout.numbered(1)
 STREAMS = Streams(0, range(3))
@@ -22,16 +21,16 @@ BATCH = Batch(X, np.sin(X) + STREAMS.normal("noise", 20, 1))
 
 
 def ridge(degree=2, scale=False):
-    features = Features(Products(LAYOUT, degree, "monomial"), scale)
-    penalty = build_penalty(Regularizer(type="l2"), features.names, features.orders)
+    features = Features(PolynomialModel(degree=degree, basis="monomial").basis_on(LAYOUT), scale)
+    penalty = L2().omega(features.names, features.orders)
     return Linear(features, LAYOUT, "squared", penalty, np.array([0.0, 1.0]))
 
 
 def network(classes=0):
     layout, loss = replace(LAYOUT, classes=tuple("abc"[:classes])), "cross_entropy"
     training = Training(learning_rate=0.01, momentum=0.9, init_scale=2, epochs=4, check_every=2)
-    settings = (4,), "tanh", loss if classes else "squared", Regularizer(type="none"), training
-    return Trained(Features(Columns(layout)), layout, *settings, box=np.array([[-1.0, 1.0]]))
+    settings = (4,), "tanh", loss if classes else "squared", NoPenalty(), training
+    return Trained(Features(columns_of(layout)), layout, *settings, box=np.array([[-1.0, 1.0]]))
 
 
 def one_by_one(learner, batch, count):
@@ -46,6 +45,10 @@ class Bulky(Learner):
 
     def fit(self, batch, streams):
         return self.inner.fit(batch, streams)
+
+    @property
+    def axis(self):
+        return self.inner.axis
 
     def footprint(self, rows):
         return WORKSPACE // (2 * len(STREAMS))
@@ -62,10 +65,10 @@ def test_restarts_average_members_with_streams_of_their_own(wrap, rows):
     np.testing.assert_allclose(
         path.take(slice(1, 3)).predict(x[1:]), outputs.mean(0)[1:], atol=1e-5
     )
-    omega = np.mean([member.facts["omega"] for member in members], 0)
-    np.testing.assert_allclose(path.take(slice(2, 3)).facts["omega"], omega[2:], rtol=1e-5)
+    omega = np.mean([member.diagnostics["omega"] for member in members], 0)
+    np.testing.assert_allclose(path.take(slice(2, 3)).diagnostics["omega"], omega[2:], rtol=1e-5)
     assert path.degree == max(member.degree for member in members)
-    assert (len(earlier), path.weights, "loss" in path.facts) == (2, None, False)
+    assert (len(earlier), path.weights, "loss" in path.diagnostics) == (2, None, False)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -115,5 +118,5 @@ def test_a_held_out_row_reaches_no_member():
 def test_a_diverged_member_spoils_only_its_own_trial():
     batch = Batch(X, BATCH.y * np.array([1, 1e60, 1])[:, None, None])
     *_, path = Averaged(network(), 3, resample=False, logits=False).fit(batch, STREAMS)
-    assert path.facts["diverged"].ravel().tolist() == [False, True, False]
+    assert path.diagnostics["diverged"].ravel().tolist() == [False, True, False]
     assert np.isnan(path.predict(X)).any((1, 2, 3)).tolist() == [False, True, False]

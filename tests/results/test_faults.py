@@ -13,16 +13,13 @@ from functools import partial
 import pytest
 
 from overfit.core.errors import InputError
-from overfit.results import transaction
-from overfit.results.folder import publish, settled
-from overfit.results.manifest import MANIFEST, own_files
-from overfit.results.system import exchange
+from overfit.results.folder import LOCK, MANIFEST, own_files, publish, settled
 
 OLD = {"both": b"old", "same": b"same", "gone": b"old"}
 NEW = {"both": b"new", "same": b"same", "added": b"new"}
 MINE = {"notes.txt": b"mine"}
 OPERATIONS = {"open", "write", "flush", "fsync", "mkdir", "chmod", "link", "flock"}
-OPERATIONS |= {"rename", "replace", "unlink", "rmdir", "exchange"}
+OPERATIONS |= {"rename", "replace", "unlink", "rmdir"}
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
@@ -36,7 +33,7 @@ def assert_whole_and_tidy(folder, *runs, mine):
     found = visible(folder)
     assert found in [run | mine for run in runs]
     assert own_files(folder) == found.keys() - mine.keys()
-    assert {path.name for path in folder.parent.rglob("*")} == {"run", MANIFEST, *found}
+    assert {path.name for path in folder.parent.rglob("*")} == {"run", LOCK, MANIFEST, *found}
 
 
 def earlier_run(parent, mine):
@@ -107,20 +104,10 @@ def no_waiting_for_the_disk(monkeypatch):
     monkeypatch.setattr(os, "fsync", abs)
 
 
-@pytest.fixture
-def can_swap(tmp_path_factory):
-    with suppress(OSError):
-        exchange(tmp_path_factory.mktemp("one"), tmp_path_factory.mktemp("other"))
-        return True
-    return False
-
-
-@pytest.fixture(params=["alone", "beside a user's file", "without swapping"])
-def mine(request, monkeypatch):
+@pytest.fixture(params=[{}, MINE], ids=["alone", "beside a user's file"])
+def mine(request):
     """The user's files in each kind of folder."""
-    if request.param == "without swapping":
-        monkeypatch.setattr(transaction, "exchange", fill_disk)
-    return MINE if request.param == "beside a user's file" else {}
+    return request.param
 
 
 @pytest.mark.parametrize("fault", [interrupt, fill_disk])
@@ -143,15 +130,13 @@ def test_a_full_disk_is_explained(tmp_path, monkeypatch):
 
 
 @needs_fork
-def test_a_kill_never_mixes_runs(tmp_path, mine, can_swap):
-    atomic = can_swap and not mine and transaction.exchange is exchange
+def test_a_kill_never_mixes_runs(tmp_path, mine):
     for step in itertools.count():
         folder = earlier_run(tmp_path / str(step), mine)
         if not killed_at(step, partial(publish, folder, NEW)):
             break
         found = visible(folder)
         assert any(mine.items() <= found.items() <= (run | mine).items() for run in (OLD, NEW))
-        assert found in (OLD, NEW) or not atomic
         settle(folder)
         assert_whole_and_tidy(folder, OLD, NEW, mine=mine)
     assert step > 20

@@ -1,14 +1,12 @@
 import errno
 import json
 import os
-import tempfile
 from pathlib import Path
 
 import pytest
 
 from overfit.core.errors import InputError
-from overfit.results.folder import check_writable, publish
-from overfit.results.manifest import MANIFEST, digest
+from overfit.results.folder import LOCK, MANIFEST, check_writable, digest, publish
 
 OLD = {"config.yaml": b"old", "selection.csv": b"old"}
 NEW = {"config.yaml": b"new", "curves.csv": b"new"}
@@ -16,7 +14,9 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs links and perm
 
 
 def files(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file() and path.name != MANIFEST)
+    paths = (
+        path for path in folder.rglob("*") if path.is_file() and path.name not in (LOCK, MANIFEST)
+    )
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
@@ -30,7 +30,7 @@ def test_a_run_replaces_the_earlier_one(folder):
     check_writable(folder, NEW)
     publish(folder, NEW)
     assert files(folder) == NEW
-    assert {path.name for path in folder.parent.rglob("*")} == {"run", MANIFEST, *NEW}
+    assert {path.name for path in folder.parent.rglob("*")} == {"run", LOCK, MANIFEST, *NEW}
 
 
 def test_the_bytes_do_not_depend_on_what_was_there(folder, tmp_path):
@@ -114,9 +114,9 @@ def test_an_impossible_path_is_refused(folder, attempt, name):
 
 
 def test_a_folder_without_write_access_is_refused(folder, monkeypatch):
-    def refuse(**_):  # Real permissions would not stop root.
+    def refuse(*_):  # Real permissions would not stop root.
         raise OSError(errno.EACCES, "Permission denied")
 
-    monkeypatch.setattr(tempfile, "TemporaryFile", refuse)
+    monkeypatch.setattr(os, "fsync", refuse)
     with pytest.raises(InputError, match="Permission denied"):
         check_writable(folder, NEW)

@@ -7,16 +7,16 @@ from overfit.core.errors import InputError
 from overfit.core.table import Table, column
 from overfit.results import store
 from overfit.results.folder import publish
-from overfit.results.results import Results
+from overfit.results.results import FORMAT, Results
 
 
 def example(**changes):
     fields = {
         "config": {"title": "λ", "sweep": {"lambda": [0.0, 1e-5]}},
-        "summary": {"format": 1, "name": "example", "warnings": []},
+        "summary": {"format": FORMAT, "name": "example", "warnings": []},
         "curves": Table(variant=column(["1", "2"]), eval=np.full(2, np.nan)),
         "weights": Table(term=column(["1"]), weight=np.array([-0.1], np.float32)),
-        "model": {"format": 1, "weights": [0.1, -2.0]},
+        "model": {"format": FORMAT, "weights": [0.1, -2.0]},
     }
     return Results(**fields | changes)
 
@@ -48,7 +48,7 @@ def test_the_summary_is_strict_json():
     summary = {"best": [{"eout": np.inf, "eval": np.float32("nan"), "n": np.int64(3)}]}
     saved = json.loads(store.contents(example(summary=summary))["summary.json"])
     assert saved["best"] == [{"eout": None, "eval": None, "n": 3}]
-    assert saved["format"] == 1
+    assert saved["format"] == FORMAT
 
 
 def test_a_users_file_is_not_taken_for_a_result(folder):
@@ -84,8 +84,8 @@ def test_a_missing_file_is_named(folder, name):
 @pytest.mark.parametrize(
     ("name", "data", "message"),
     [
-        ("summary.json", b'{"format": 2}', "format 2.*Upgrade"),
-        ("model.json", b'{"format": 2}', "format 2.*Upgrade"),
+        ("summary.json", b'{"format": 99}', "format 99.*Upgrade"),
+        ("model.json", b'{"format": 99}', "format 99.*Upgrade"),
         ("summary.json", b"[1]", "did not write"),
         ("summary.json", b'{"format": "csv"}', "did not write"),
         ("summary.json", b'{"format": 1}', "damaged"),

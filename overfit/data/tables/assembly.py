@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from overfit.config.schema import TableData
 from overfit.core.batch import Array, Batch
 from overfit.core.errors import InputError, about
 from overfit.core.layout import Layout
 from overfit.data.tables.encoding import describe, encode, positions
 from overfit.data.tables.files import File, identify
 from overfit.data.tables.picking import Part, Picked, pick
-from overfit.data.tables.source import TableSource
+from overfit.data.tables.source import TableData, TableSource
 from overfit.data.tables.target import encode_target, find_classes, label
 from overfit.data.tables.ties import Ties, find_ties
 from overfit.data.tables.wording import count, listed

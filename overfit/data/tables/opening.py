@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from overfit.config.schema import TableData
 from overfit.core.errors import InputError
 from overfit.data.tables.cells import Kind, tidy
 from overfit.data.tables.files import File
 from overfit.data.tables.sheet import Columns, Sheet, read_file, read_rows, unique_names
+from overfit.data.tables.source import TableData
 from overfit.data.tables.wording import count, listed
 
 
 def open_table(data: TableData, file: File | None) -> Columns:
     given = [tidy(name) for name in data.columns or ()]
     if file is None:
-        sheet = read_rows(data.rows or [], named=bool(given))
+        sheet = read_rows(getattr(data.rows, "value", data.rows) or [], named=bool(given))
     else:
         sheet = read_file(file, given).without_footer()
     if given:

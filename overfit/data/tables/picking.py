@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from overfit.config.schema import TableData
 from overfit.core.batch import Array
 from overfit.core.errors import InputError, about
 from overfit.data.tables.cells import Cells
@@ -14,6 +13,7 @@ from overfit.data.tables.opening import open_alike, open_table
 from overfit.data.tables.roles import Expression, Roles, default_inputs, named_inputs
 from overfit.data.tables.rows import Rows
 from overfit.data.tables.sheet import Columns, read_file
+from overfit.data.tables.source import TableData
 from overfit.data.tables.wording import count
 
 _EXACT = 2**53  # floats tell whole numbers apart up to here

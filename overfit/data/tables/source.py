@@ -1,21 +1,47 @@
 """A table as a source of data sets. Workers import this module, so it does without pandas."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
-from overfit.config.schema import TableData, Validation
-from overfit.core.batch import Array, Batch, Exam
+from overfit.core.batch import Array, Batch, TestSet
+from overfit.core.block import Chance, Count, FormulaText, FromPython, Names, key
 from overfit.core.errors import InputError
 from overfit.core.layout import Layout, decode_classes
+from overfit.core.registry import register
 from overfit.core.streams import Streams
-from overfit.data.source import Draw, Source
-from overfit.data.splits import most_folds, split
+from overfit.data.source import Data, Draw, Needs, Source
+from overfit.data.splits import Validation, most_folds, split
 from overfit.data.tables.wording import count
 
 # Sizes and class counts are much the same in every trial, so any one can stand for all.
 _ANY_TRIAL = Streams(0, range(1))
+
+
+@register("table")
+class TableData(Data):
+    """Real rows, from a file or written in the config."""
+
+    file: str | None = key("A text table or an Excel workbook, relative to the config.", None)
+    rows: Annotated[list[list[Any]], Field(min_length=1)] | FromPython | None = key(
+        "Rows written in place of `file`, or from Python a DataFrame.", None
+    )
+    columns: Names | None = key("Names, where there is no header. Default: x1, x2, ..., y.", None)
+    target: str | None = key("A column or a formula. Default: the last column.", None)
+    use: Names | None = key("The input columns. Default: the others.", None)
+    where: FormulaText | None = key("Keeps the rows for which this formula is true.", None)
+    n: Count | None = key("Train on so many rows, drawn anew in each trial.", None, symbol="N")
+    test_file: str | None = key("A second table, of test rows.", None)
+    test_fraction: Chance | None = key("Share of rows to keep for testing.", None, gt=0)
+    test_where: FormulaText | None = key("Rows for which this is true are test rows.", None)
+    group: str | None = key("A column whose equal values are never split.", None)
+    time: str | None = key("A column of dates or numbers; held-out rows come later.", None)
+
+    def source(self, needs: Needs) -> Source:
+        return load(self, classes=needs.classes, needed=needs.formulas)
 
 
 def load(data: TableData, *, classes: bool, needed: Sequence[str] | None) -> "TableSource":
@@ -42,16 +68,18 @@ class TableSource(Source):
     table: Batch  # one trial
     test: Batch | None  # the rows of `test_file` or `test_where`, each group's together
     layout: Layout
-    filled: TableData  # loading this gives the same data
-    header: list[str]  # the names of all the file's columns
-    hashes: dict[str, str]
-    notes: list[str]
-    warnings: list[str]
+    filled: TableData = field()  # loading this gives the same data
+    header: list[str] = field()  # the names of all the file's columns
+    hashes: dict[str, str] = field()
+    notes: list[str] = field()
+    warnings: list[str] = field()
 
     given = True
+    synthetic = False
 
     def __post_init__(self) -> None:
         self.grouped = self.table.groups is not None
+        self.in_time_order = self.table.times is not None
         self.rows = self._choose(_ANY_TRIAL)[0].rows
         self.box = np.stack([self.table.x[0].min(0), self.table.x[0].max(0)], 1)
 
@@ -68,8 +96,7 @@ class TableSource(Source):
         test = self.test if held is None else self._fill(held)
         if test is None:
             return Draw(batch)
-        exam = Exam(test.x, test.y, groups=test.groups)
-        return Draw(batch, lambda _: exam)
+        return Draw(batch, lambda _: TestSet(test.x, test.y, groups=test.groups))
 
     def check_classes(self, validation: Validation | None) -> None:
         """Refuse a class that is too rare to be trained on whichever rows are held out."""

@@ -25,24 +25,24 @@ def solve(problem: Problem) -> Solution:
 
     At λ = 0 that is least squares with the smallest Ω. A budget needs r = 1.
     """
-    penalty, (trials, _, outputs) = problem.penalty, problem.y.shape
+    omega, (trials, _, outputs) = problem.omega, problem.y.shape
     # With γ² for γ, the standard form's weights are v = γ u, so that Σ γ|u| = Σ|v|.
-    form = StandardForm(
-        replace(problem, penalty=replace(penalty, importance=penalty.importance**2))
-    )
-    ratio = penalty.shape.l1
-    decay = 2 * (1 - ratio) / penalty.kink[penalty.kink > 0]
+    form = StandardForm(replace(problem, omega=replace(omega, importance=omega.importance**2)))
+    ratio = omega.penalty.l1
+    decay = 2 * (1 - ratio) / omega.kink[omega.kink > 0]
     parts = [
-        _within_budget(sparse, problem.levels)
+        _within_budget(sparse, problem.lambdas)
         if problem.budget
-        else _penalised(sparse, problem.levels * ratio / 2)
-        for sparse in _in_batches(form, decay, len(problem.levels))
+        else _penalised(sparse, problem.lambdas * ratio / 2)
+        for sparse in _in_batches(form, decay, len(problem.lambdas))
     ]
     v, dof, mu = (_unflatten(arrays, trials, outputs) for arrays in zip(*parts, strict=True))
     unsolved = np.isnan(v[..., :1].sum(3))
     dof = np.where(unsolved, np.nan, dof + form.free_rank[:, None, None])
-    facts = {"dof": dof, "unsolved": unsolved} | ({"lambda": 2 * mu} if problem.budget else {})
-    return Solution(form.weights(np.moveaxis(v, 3, 1)), facts)
+    diagnostics = {"dof": dof, "unsolved": unsolved} | (
+        {"lambda": 2 * mu} if problem.budget else {}
+    )
+    return Solution(form.weights(np.moveaxis(v, 3, 1)), diagnostics)
 
 
 def _in_batches(form: StandardForm, decay: Array, points: int) -> Iterator[Sparse]:
@@ -59,17 +59,17 @@ def _unflatten(arrays: tuple[Array, ...], trials: int, outputs: int) -> Array:
     return joined.reshape(trials, outputs, *joined.shape[1:])
 
 
-def _penalised(sparse: Sparse, levels: Array) -> tuple[Array, Array, Array]:
+def _penalised(sparse: Sparse, lambdas: Array) -> tuple[Array, Array, Array]:
     """v (B, K, q), its degrees of freedom (B, K), and μ (B, K)."""
-    mu, positive = np.broadcast_to(levels, (len(sparse.a), len(levels))), levels > 0
+    mu, positive = np.broadcast_to(lambdas, (len(sparse.a), len(lambdas))), lambdas > 0
     if not sparse.decay.size:
         return np.zeros((*mu.shape, 0)), np.zeros(mu.shape), mu
     if positive.all():
         v = sparse.solve(mu)
         return v, sparse.dof(v, mu), mu
-    v, dof = (np.repeat(x[:, None], len(levels), axis=1) for x in _unpenalised(sparse))
+    v, dof = (np.repeat(x[:, None], len(lambdas), axis=1) for x in _unpenalised(sparse))
     if positive.any():
-        v[:, positive], dof[:, positive], _ = _penalised(sparse, levels[positive])
+        v[:, positive], dof[:, positive], _ = _penalised(sparse, lambdas[positive])
     return v, dof, mu
 
 

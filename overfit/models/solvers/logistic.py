@@ -6,7 +6,7 @@ import numpy as np
 
 from overfit.core.batch import Array
 from overfit.models.learner import WORKSPACE
-from overfit.models.penalties import Elastic, Penalty
+from overfit.models.penalties import L2, Omega
 from overfit.models.solvers import lasso, ridge
 from overfit.models.solvers.likelihood import Likelihood
 from overfit.models.solvers.newton import Newton
@@ -34,49 +34,49 @@ def solve(problem: Problem) -> Solution:
     ]
     w, converged, separable = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     w[separable | ~converged] = np.nan
-    facts = {"separable": separable[:, None], "unsolved": ~(converged | separable)[:, None]}
-    return Solution(w.transpose(0, 3, 2, 1), facts)
+    diagnostics = {"separable": separable[:, None], "unsolved": ~(converged | separable)[:, None]}
+    return Solution(w.transpose(0, 3, 2, 1), diagnostics)
 
 
 def _solve(problem: Problem, lengths: Array) -> tuple[Array, Array, Array]:
     """The weights (T, K, R, p), and where they converged and where they cannot, (T, K)."""
-    (trials, _, p), levels, y = problem.z.shape, problem.levels, problem.y.mT
+    (trials, _, p), lambdas, y = problem.z.shape, problem.lambdas, problem.y.mT
     targets = (np.concatenate([-y, y], axis=1) if y.shape[1] == 1 else y) > 0
-    offset = (problem.z @ problem.penalty.toward)[:, None]
+    offset = (problem.z @ problem.omega.toward)[:, None]
     likelihood = Likelihood(problem.z, targets.astype(float, order="C"), offset)
-    w = np.empty((trials, len(levels), y.shape[1], p))
-    converged, separable = np.empty((2, trials, len(levels)), bool)
-    if (zero := levels == 0).any():
-        found = _unpenalised(likelihood, problem.penalty, lengths)
+    w = np.empty((trials, len(lambdas), y.shape[1], p))
+    converged, separable = np.empty((2, trials, len(lambdas)), bool)
+    if (zero := lambdas == 0).any():
+        found = _unpenalised(likelihood, problem.omega, lengths)
         w[:, zero], converged[:, zero], separable[:, zero] = (x[:, None] for x in found)
     if not zero.all():
-        path = _penalised(likelihood, problem.penalty, lengths, levels[~zero])
+        path = _penalised(likelihood, problem.omega, lengths, lambdas[~zero])
         w[:, ~zero], converged[:, ~zero], separable[:, ~zero] = path
     return w, converged, separable
 
 
 def _penalised(
-    likelihood: Likelihood, penalty: Penalty, lengths: Array, lambdas: Array
+    likelihood: Likelihood, omega: Omega, lengths: Array, lambdas: Array
 ) -> tuple[Array, Array, Array]:
-    free = penalty.importance == 0 if penalty.matrix is None else (penalty.matrix != 0).sum(0) == 0
+    free = omega.importance == 0 if omega.matrix is None else (omega.matrix != 0).sum(0) == 0
     if free.any():
         likelihood = replace(likelihood, targets=_with_every_class(likelihood.targets))
     if not free[1:].any():  # a bias alone separates nothing
-        u, converged = _descend(likelihood, penalty, lambdas)
-        return u + penalty.toward, converged, np.zeros((len(u), 1), bool)
+        u, converged = _descend(likelihood, omega, lambdas)
+        return u + omega.toward, converged, np.zeros((len(u), 1), bool)
     # No penalty makes up for dependence among the free columns, so they are made orthonormal.
     z = likelihood.z.copy()
     whitening = orthonormalise(triangle(z[..., free]), lengths[..., free])[1]
     separable = _without_penalty(replace(likelihood, z=z[..., free]), whitening)[2]
     z[..., free] = z[..., free] @ whitening
-    u, converged = _descend(replace(likelihood, z=z), penalty, lambdas)
+    u, converged = _descend(replace(likelihood, z=z), omega, lambdas)
     u[..., free] = u[..., free] @ whitening.mT[:, None]
-    return u + penalty.toward, converged, separable[:, None]
+    return u + omega.toward, converged, separable[:, None]
 
 
-def _descend(likelihood: Likelihood, penalty: Penalty, lambdas: Array) -> tuple[Array, Array]:
+def _descend(likelihood: Likelihood, omega: Omega, lambdas: Array) -> tuple[Array, Array]:
     """w − t (T, K, R, p), each from the one at the next larger λ, and where it converged (T, K)."""
-    newton, (trials, _, p) = Newton(likelihood, penalty), likelihood.z.shape
+    newton, (trials, _, p) = Newton(likelihood, omega), likelihood.z.shape
     u = np.empty((trials, len(lambdas), likelihood.outputs, p))
     converged = np.empty(u.shape[:2], bool)
     for k in np.argsort(-lambdas):
@@ -92,14 +92,14 @@ def _with_every_class(targets: Array) -> Array:
 
 
 def _unpenalised(
-    likelihood: Likelihood, penalty: Penalty, lengths: Array
+    likelihood: Likelihood, omega: Omega, lengths: Array
 ) -> tuple[Array, Array, Array]:
     """Of the weights (T, R, p) that give the best logits, those with the smallest Ω."""
     r = triangle(likelihood.z)
     u, converged, separable = _without_penalty(likelihood, orthonormalise(r, lengths)[1])
-    logits = r @ (u + penalty.toward).mT * ~separable[:, None, None]
-    solver = ridge if penalty.quadratic else lasso
-    w = solver.solve(Problem(r, logits, penalty, np.zeros(1), lengths=lengths)).weights[..., 0].mT
+    logits = r @ (u + omega.toward).mT * ~separable[:, None, None]
+    solver = ridge if omega.quadratic else lasso
+    w = solver.solve(Problem(r, logits, omega, np.zeros(1), lengths=lengths)).weights[..., 0].mT
     return w, converged & np.isfinite(w.sum((1, 2))), separable
 
 
@@ -110,7 +110,7 @@ def _without_penalty(likelihood: Likelihood, whitening: Array) -> tuple[Array, A
     """
     trials, _, p = likelihood.z.shape
     white = replace(likelihood, z=likelihood.z @ whitening)
-    newton = Newton(white, Penalty(Elastic(), np.zeros(p), np.zeros(p)), reuse=False)
+    newton = Newton(white, Omega(L2(), np.zeros(p), np.zeros(p)), reuse=False)
     converged = newton.minimise(0.0, _FLAT)
     step = newton.propose(0.0)[0]
     u = (newton.point.u + step).reshape(trials, -1, p) @ whitening.mT

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from overfit.core.batch import Array
-from overfit.models.penalties import Penalty
+from overfit.models.penalties import Omega
 from overfit.models.solvers import active_set
 from overfit.models.solvers.likelihood import Likelihood
 from overfit.models.solvers.line_search import backtrack
@@ -35,12 +35,12 @@ class Point:
 class Newton:
     """Holds the present point, u = w − t, which starts at 0. `reuse` lets Hessians go stale."""
 
-    def __init__(self, likelihood: Likelihood, penalty: Penalty, *, reuse: bool = True) -> None:
+    def __init__(self, likelihood: Likelihood, omega: Omega, *, reuse: bool = True) -> None:
         (trials, _, p), outputs = likelihood.z.shape, likelihood.outputs
         self._likelihood = likelihood
-        self._penalty = replace(penalty, toward=np.zeros(p))
-        self._kink = np.tile(penalty.kink, (trials, outputs))
-        self._bend = np.kron(np.eye(outputs), self._penalty.gradient(np.eye(p)))
+        self._omega = replace(omega, toward=np.zeros(p))
+        self._kink = np.tile(omega.kink, (trials, outputs))
+        self._bend = np.kron(np.eye(outputs), self._omega.gradient(np.eye(p)))
         self._patience = outputs * p // _WEIGHTS_PER_GRADIENT * reuse
         if self._kink.any():  # such a step costs a factorisation anyway
             self._patience = min(self._patience, 2)
@@ -94,10 +94,10 @@ class Newton:
 
         A smooth Ω is least without a shift. Only |·| may want one, and is left room for it.
         """
-        outputs, p = self._likelihood.outputs, len(self._penalty.kink)
+        outputs, p = self._likelihood.outputs, len(self._omega.kink)
         if outputs > 1:
             blocks, j = hessian.reshape(-1, outputs, p, outputs, p), np.arange(p)
-            typical = diagonal(hessian).reshape(-1, outputs, p).mean(1) * (self._penalty.kink == 0)
+            typical = diagonal(hessian).reshape(-1, outputs, p).mean(1) * (self._omega.kink == 0)
             blocks[:, :, j, :, j] += typical.T[..., None, None] / outputs
         return hessian
 
@@ -128,11 +128,11 @@ class Newton:
         return Point(u, logits, *self._likelihood.evaluate(logits))
 
     def _objective(self, point: Point, lam: float) -> Array:
-        return point.loss + lam * self._penalty.value(self._by_class(point.u)).sum(1)
+        return point.loss + lam * self._omega.value(self._by_class(point.u)).sum(1)
 
     def _bent(self, u: Array) -> Array:
         """The gradient of the quadratic part of Ω."""
-        return self._penalty.gradient(self._by_class(u)).reshape(u.shape)
+        return self._omega.gradient(self._by_class(u)).reshape(u.shape)
 
     def _by_class(self, u: Array) -> Array:
         return u.reshape(len(u), self._likelihood.outputs, -1)

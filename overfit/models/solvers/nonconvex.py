@@ -1,6 +1,6 @@
-"""Weight elimination and weight growth under squared loss, by Newton's method.
+"""Any smooth penalty under squared loss, by Newton's method.
 
-Both have many local minima, so the start is part of the definition. It never depends on another λ.
+There may be many local minima, so the start is part of the definition. No other λ bears on it.
 """
 
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ import numpy as np
 
 from overfit.core.batch import Array
 from overfit.models.learner import WORKSPACE
-from overfit.models.penalties import Elastic, Elimination, Growth
+from overfit.models.penalties import Penalty
 from overfit.models.solvers import direct
 from overfit.models.solvers.line_search import backtrack
 from overfit.models.solvers.problem import Problem, Solution
@@ -25,23 +25,22 @@ _MOST_STEPS = 300
 def solve(problem: Problem) -> Solution:
     """A local minimum of ‖z w − y‖² + λ Σ γ φ(w − t).
 
-    Growth keeps the signs of the unpenalised fit, within which it is convex. Elimination descends
-    from that fit and from t, and keeps the lower. λ = 0 gives the fit itself: the one with the
-    smallest Σ (w − t)², where it is not unique. With dependent columns growth may have no minimum.
+    A penalty with a pole keeps the signs of the unpenalised fit, and with dependent columns may
+    have no minimum. Any other descends from that fit and from t, and keeps the lower. λ = 0 gives
+    the fit itself: the one with the smallest Σ (w − t)², where it is not unique.
     """
-    penalty, levels = problem.penalty, problem.levels
-    assert not isinstance(penalty.shape, Elastic)
-    covered = penalty.importance > 0
-    form = StandardForm(replace(problem, penalty=replace(penalty, importance=1.0 * covered)))
+    omega, lambdas = problem.omega, problem.lambdas
+    covered = omega.importance > 0
+    form = StandardForm(replace(problem, omega=replace(omega, importance=1.0 * covered)))
     fit = direct.solve(form.a, form.b, form.lengths, np.zeros(1))[0][..., 0].mT
     q = fit.shape[2]
-    u, gram = np.repeat(fit[:, :, None], len(levels), axis=2), form.a.mT @ form.a
-    points = np.argwhere(np.broadcast_to((levels > 0) & (q > 0), u.shape[:3]))
+    u, gram = np.repeat(fit[:, :, None], len(lambdas), axis=2), form.a.mT @ form.a
+    points = np.argwhere(np.broadcast_to((lambdas > 0) & (q > 0), u.shape[:3]))
     size = max(1, WORKSPACE // (1 + q * (q + form.a.shape[1])))
     for start in range(0, len(points), size):
         t, r, k = points[start : start + size].T
-        strength = levels[k, None] * penalty.importance[covered]
-        objective = _Objective(penalty.shape, form.a[t], form.b[t, :, r], gram[t], strength)
+        strength = lambdas[k, None] * omega.importance[covered]
+        objective = _Objective(omega.penalty, form.a[t], form.b[t, :, r], gram[t], strength)
         u[t, r, k] = _local_minimum(objective, fit[t, r])
     return Solution(form.weights(np.moveaxis(u, 3, 1)), {"unsolved": np.isnan(u).any(3)})
 
@@ -50,7 +49,7 @@ def solve(problem: Problem) -> Solution:
 class _Objective:
     """B problems: ‖a u − b‖² + Σ strengthⱼ φ(uⱼ)."""
 
-    shape: Elimination | Growth
+    penalty: Penalty
     a: Array  # (B, n, q)
     b: Array  # (B, n)
     gram: Array  # aᵀa
@@ -58,22 +57,22 @@ class _Objective:
 
     def take(self, chosen: Array) -> Self:
         arrays = (self.a, self.b, self.gram, self.strength)
-        return type(self)(self.shape, *(array[chosen] for array in arrays))
+        return type(self)(self.penalty, *(array[chosen] for array in arrays))
 
     def value(self, u: Array) -> Array:
         residual = times(self.a, u) - self.b
-        return np.vecdot(residual, residual) + np.vecdot(self.strength, self.shape.smooth(u))
+        return np.vecdot(residual, residual) + np.vecdot(self.strength, self.penalty.smooth(u))
 
     def gradient(self, u: Array) -> tuple[Array, Array]:
         """The gradient (B, q), and whether it vanishes as far as rounding can tell (B,)."""
-        push = self.strength * self.shape.slope(u)
+        push = self.strength * self.penalty.gradient(u)
         gradient = 2 * times(self.a.mT, times(self.a, u) - self.b) + push
         noise = np.sqrt(diagonal(self.gram)) * self._rounding(u)[:, None]
         return gradient, (np.abs(gradient) <= _STATIONARY * np.abs(push) + noise).all(1)
 
     def descend(self, u: Array, gradient: Array) -> Array:
         step = -solve_each(self._hessian(u), gradient)
-        if isinstance(self.shape, Growth):  # stop short of 0, to keep the signs
+        if self.penalty.pole:  # stop short of 0, to keep the signs
             step /= np.maximum((-step / u).max(1, keepdims=True) / 0.9, 1)
 
         def move(length: Array) -> tuple[Array, Array]:
@@ -86,7 +85,7 @@ class _Objective:
 
     def _hessian(self, u: Array) -> Array:
         """Where it is not positive definite, without the penalty's negative curvature."""
-        bend = self.strength * self.shape.curvature(u)
+        bend = self.strength * self.penalty.curvature(u)
         convex = definite(2 * self.gram, np.maximum(bend, 0))
         doubtful = np.flatnonzero((bend < 0).any(1))
         whole = definite(2 * self.gram[doubtful], bend[doubtful])
@@ -102,7 +101,7 @@ class _Objective:
 
 
 def _local_minimum(objective: _Objective, fit: Array) -> Array:
-    if isinstance(objective.shape, Growth):
+    if objective.penalty.pole:
         # Newton's steps leave the pole slowly, so no weight starts below its own lone minimum.
         squares = diagonal(objective.gram)
         least = (objective.strength / np.where(squares > 0, squares, np.nan)) ** 0.25

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from overfit.core.batch import Array
-from overfit.models.penalties import Penalty
+from overfit.models.penalties import Omega
 
 
 @dataclass(frozen=True)
@@ -17,13 +17,12 @@ class Problem:
 
     z: Array  # (T, n, p)
     y: Array  # (T, n, R)
-    penalty: Penalty
-    levels: Array  # (K,), in any order: values of λ, or of C
-    budget: bool = False  # whether the levels are constraints Ω(w) ≤ C
+    omega: Omega
+    lambdas: Array  # (K,), in any order: values of λ, or of C
+    budget: bool = False  # whether the lambdas are constraints Ω(w) ≤ C
     # The length (T, 1, p) that each column's rounding error is relative to, where centring has
     # made it larger than the column's own.
     lengths: Array | None = None
-    factors: tuple[Array, Array] | None = None  # if known, y as parts (T, n, B) @ mix (B, R)
 
 
 @dataclass(frozen=True)
@@ -33,4 +32,4 @@ class Solution:
     weights: Array  # (T, p, R, K)
     # Arrays that broadcast to (T, R, K): `dof`, the `rank` of z, under a budget the matching
     # `lambda`, and the flags `separable` and `unsolved`.
-    facts: dict[str, Array] = field(default_factory=dict)
+    diagnostics: dict[str, Array] = field(default_factory=dict)

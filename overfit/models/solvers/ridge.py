@@ -4,7 +4,7 @@ In standard form, v(λ) = V diag(1/(s² + λ)) Vᵀ aᵀb. The condition number 
 κ = (s²_max + λ)/(s²_min + λ), decides for each trial and λ how carefully it must be solved.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -60,18 +60,12 @@ class Spectrum:
 
 def solve(problem: Problem) -> Solution:
     """Minimise ‖z w − y‖² + λ Ω(w). Where that is not unique, the w with the smallest Ω."""
-    if problem.factors and not problem.budget and not problem.penalty.toward.any():
-        parts, mix = problem.factors
-        if len(mix) < mix.shape[1]:  # w is linear in y, so fit the few parts and mix afterwards
-            found = solve(replace(problem, y=parts, factors=None))
-            mixed = np.tensordot(found.weights, mix, (2, 0)).mT
-            return replace(found, weights=np.ascontiguousarray(mixed))
     form = StandardForm(problem)
     if problem.budget:
-        return _within_budget(form, problem.levels)
-    if len(problem.levels) <= _SHORT_PATH:
-        return _solution(form, *direct.solve(form.a, form.b, form.lengths, problem.levels))
-    return along_path(form, Spectrum.quickly(form), problem.levels)
+        return _within_budget(form, problem.lambdas)
+    if len(problem.lambdas) <= _SHORT_PATH:
+        return _solution(form, *direct.solve(form.a, form.b, form.lengths, problem.lambdas))
+    return along_path(form, Spectrum.quickly(form), problem.lambdas)
 
 
 def along_path(form: StandardForm, spectrum: Spectrum, lambdas: Array) -> Solution:
@@ -131,8 +125,8 @@ def _within_budget(form: StandardForm, budgets: Array) -> Solution:
     v = np.where(lambdas[:, None] > 0, apply(spectrum.v, projections * gain), loose)
     free = form.free_rank[:, None, None]
     dof = free + (squares * gain * real[..., None, None]).sum(1)
-    facts = {"dof": dof, "lambda": lambdas, "rank": free + rank[:, None, None]}
-    return Solution(form.weights(v), facts)
+    diagnostics = {"dof": dof, "lambda": lambdas, "rank": free + rank[:, None, None]}
+    return Solution(form.weights(v), diagnostics)
 
 
 def _solution(form: StandardForm, v: Array, dof: Array, rank: Array) -> Solution:

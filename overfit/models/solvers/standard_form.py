@@ -17,15 +17,15 @@ class StandardForm:
     """
 
     def __init__(self, problem: Problem) -> None:
-        z, y, penalty = problem.z, problem.y, problem.penalty
-        self._toward = penalty.toward if penalty.toward.any() else None
+        z, y, omega = problem.z, problem.y, problem.omega
+        self._toward = omega.toward if omega.toward.any() else None
         if self._toward is not None:
             y = y - (z @ self._toward)[..., None]
         # Taken before projecting, so that a constant column ends up negligible.
         lengths = column_lengths(z) if problem.lengths is None else problem.lengths
-        self._rotation, importance = None, penalty.importance
-        if penalty.matrix is not None:
-            self._rotation, importance = _diagonalise(penalty.matrix)
+        self._rotation, importance = None, omega.importance
+        if omega.matrix is not None:
+            self._rotation, importance = _diagonalise(omega.matrix)
             z, lengths = z @ self._rotation, lengths @ np.abs(self._rotation)
         self._free = importance == 0
         self._stretch = importance[~self._free] ** -0.5

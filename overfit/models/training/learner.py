@@ -1,34 +1,58 @@
 """The learner that trains by gradient descent, and gives one path point at each check."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from typing import cast
 
-from overfit.config.schema import Training
+from overfit.core import limits
 from overfit.core.batch import Batch
+from overfit.core.errors import InputError
 from overfit.core.streams import Streams
 from overfit.models.ensembles import Averaged
-from overfit.models.learner import WORKSPACE, Learner, Path
+from overfit.models.learner import WORKSPACE, Axis, Learner, Path
 from overfit.models.training.langevin import Posterior
 from overfit.models.training.network import CACHE
-from overfit.models.training.recipe import Recipe
+from overfit.models.training.recipe import Recipe, Training
 from overfit.models.training.run import Run
 
-__all__ = ["Posterior", "Trained", "checks"]
+__all__ = ["EPOCH", "Posterior", "Trained", "Training", "checks"]
+
+EPOCH = "epoch"
 
 
 def checks(training: Training) -> list[int]:
     """The epochs that are checked: 0, check_every, ..., and always the last."""
-    return [*range(0, training.epochs, cast(int, training.check_every)), training.epochs]
+    before = range(0, training.epochs, cast(int, training.check_every))
+    if len(before) > limits.SWEEP_POINTS:
+        message = f"A sweep may have {limits.SWEEP_POINTS:,} points. Check less often."
+        raise InputError(message, "training.check_every")
+    return [*before, training.epochs]
 
 
 class Trained(Recipe, Learner):
     """Descends Ein + (λ/N) Ω(w) for one target. With no hidden layers it is a linear model."""
 
     @cached_property
+    def axis(self) -> Axis:
+        last_only, patience = not self.training.early_stopping, self.training.patience
+        return Axis(EPOCH, checks(self.training), True, last_only, patience)
+
+    @property
+    def reports(self) -> Collection[str]:
+        return ("omega", "nonzero")
+
+    def memory(self, rows: int, folds: int) -> int:
+        """Every fold and every chain keeps its rows, its activities and its optimizer's state."""
+        step = min(self.training.batch_size or rows, rows) * self.network.width
+        one = 14 * step + 28 * rows * (self.network.features + 2) + 80 * self.network.size
+        return one * (1 + folds) * (self.posterior.members if self.posterior else 1)
+
+    @cached_property
     def terms(self) -> Sequence[str]:
+        if self.network.size > limits.LISTED_WEIGHTS:
+            return ()
         if self.hidden:
             return [f"{a} → {b}" for sources, units in self.wiring for a in sources for b in units]
         return self.features.terms(self.layout.classes)

@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.random import Generator
 
-from overfit.config.schema import Regularizer
 from overfit.core.batch import Array
 from overfit.core.streams import Streams
+from overfit.models.penalties import Penalty
 
 
 class Noise:
     """Each kind has a stream of its own, so that adding one leaves the others as they were."""
 
-    def __init__(self, regularizer: Regularizer, bias: bool, streams: Streams) -> None:
+    def __init__(self, regularizer: Penalty, bias: bool, streams: Streams) -> None:
         self.levels, self.bias = regularizer, bias
         self.random = {
             kind: streams.generator(kind)

@@ -6,7 +6,7 @@ import numpy as np
 
 from overfit.core.batch import Array
 from overfit.models.losses import expected_codes
-from overfit.models.penalties import Elastic, Penalty
+from overfit.models.penalties import Omega
 from overfit.models.training.network import Backprop, Network
 from overfit.models.training.noise import Noise
 
@@ -14,42 +14,42 @@ from overfit.models.training.noise import Noise
 class Decay:
     """The term strength · Ω(w), at `weights` (T, P) as they move. `strength` is (T, 1, 1)."""
 
-    def __init__(self, penalty: Penalty, strength: Array, weights: Array) -> None:
+    def __init__(self, omega: Omega, strength: Array, weights: Array) -> None:
         # All in the precision of the weights, so that no step has to convert them.
         importance, toward, self.strength = (
-            array.astype(weights.dtype) for array in (penalty.importance, penalty.toward, strength)
+            array.astype(weights.dtype) for array in (omega.importance, omega.toward, strength)
         )
-        self.penalty = replace(penalty, importance=importance, toward=toward)
-        self.weights, self.shape = by_output(weights, penalty), weights.shape
-        self.kinked = penalty.shape.l1 > 0
+        self.omega = replace(omega, importance=importance, toward=toward)
+        self.weights, self.shape = by_output(weights, omega), weights.shape
+        self.kinked = omega.penalty.l1 > 0
         # Plain decay has a gradient in proportion to w, which one pass over the weights gives.
-        plain = isinstance(penalty.shape, Elastic) and penalty.matrix is None and not toward.any()
+        plain = omega.penalty.elastic and omega.matrix is None and not toward.any()
         self.rates = self._gradient(np.ones_like(self.weights)) if plain else None
 
     @property
     def pull(self) -> Array:
         """The slope (T, P) of the |·| part away from its kink."""
-        pull = np.broadcast_to(self.strength * self.penalty.kink, self.weights.shape)
+        pull = np.broadcast_to(self.strength * self.omega.kink, self.weights.shape)
         return pull.mT.reshape(self.shape)
 
     def add_gradient(self, gradient: Array, share: float) -> None:
         """Add `share` of the smooth part's gradient to `gradient` (T, P)."""
         slope = self._gradient(self.weights) if self.rates is None else self.rates * self.weights
-        total = by_output(gradient, self.penalty)
+        total = by_output(gradient, self.omega)
         total += slope if share == 1 else share * slope
 
     def shrink(self, steps: Array | float) -> None:
         """The proximal step of the |·| part, in place. Unlike a subgradient it gives exact 0s."""
-        own = by_output(np.broadcast_to(steps, self.shape), self.penalty)
-        self.weights[:] = self.penalty.shrink(self.weights, own * self.strength)
+        own = by_output(np.broadcast_to(steps, self.shape), self.omega)
+        self.weights[:] = self.omega.shrink(self.weights, own * self.strength)
 
     def _gradient(self, weights: Array) -> Array:
-        return self.strength * self.penalty.gradient(weights)
+        return self.strength * self.omega.gradient(weights)
 
 
-def by_output(weights: Array, penalty: Penalty) -> Array:
+def by_output(weights: Array, omega: Omega) -> Array:
     """A view (T, copies, p) of (T, P): a linear model has the same penalty on each class."""
-    return weights.reshape(len(weights), len(penalty.importance), -1).mT
+    return weights.reshape(len(weights), len(omega.importance), -1).mT
 
 
 class Slope:

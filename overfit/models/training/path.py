@@ -25,7 +25,7 @@ class Snapshot(Path):
     offset: Array  # (T, 1, 1)
     factor: Array  # (T, 1, 1)
     box: Array | None  # (d, 2): the range of the inputs
-    facts: dict[str, Array]
+    diagnostics: dict[str, Array]
 
     def predict(self, x: Array) -> Array:
         return self.from_features(self.transform(x))
@@ -42,7 +42,7 @@ class Snapshot(Path):
             flat=self.flat[trials],
             offset=self.offset[trials],
             factor=self.factor[trials],
-            facts=self.facts_of(trials),
+            diagnostics=self.diagnostics_of(trials),
         )
 
     @property
@@ -52,6 +52,10 @@ class Snapshot(Path):
             return self.flat.astype(float)[..., None, None]
         [layer] = self._raw_layers()
         return layer.mT.reshape(len(layer), -1, 1, 1)
+
+    @property
+    def scaled_weights(self) -> Array | None:
+        return None if self.network.hidden else self.transform.per_deviation(self.weights)
 
     def export(self, k: int) -> dict[str, Any]:
         layers = [layer[0] for layer in self.take(slice(1))._raw_layers()]

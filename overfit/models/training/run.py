@@ -7,7 +7,7 @@ import numpy as np
 
 from overfit.core.batch import Array, Batch
 from overfit.core.streams import Streams
-from overfit.models.losses import Measure
+from overfit.models.losses import error_measure
 from overfit.models.training.augment import augment
 from overfit.models.training.descent import Descent
 from overfit.models.training.feed import Feed
@@ -51,14 +51,18 @@ class Run:
         if not self.diverged.all():
             self.descent.run(epochs)
         path = self._snapshot()
-        facts = {"loss": self._loss(path)} | self._sizes()
+        diagnostics = {"loss": self._loss(path)} | self._sizes()
         if self.ceiling is None:
-            self.ceiling = _BLOWN_UP * (facts["loss"] + self.unit_loss)
-        self.diverged = ~(facts["loss"] < self.ceiling) | ~np.isfinite(facts["omega"])
+            self.ceiling = _BLOWN_UP * (diagnostics["loss"] + self.unit_loss)
+        self.diverged = ~(diagnostics["loss"] < self.ceiling) | ~np.isfinite(diagnostics["omega"])
         self.weights[self.diverged.ravel()] = path.flat[self.diverged.ravel()] = np.nan
-        facts = {name: np.where(self.diverged, np.nan, value) for name, value in facts.items()}
+        diagnostics = {
+            name: np.where(self.diverged, np.nan, value) for name, value in diagnostics.items()
+        }
         strength = np.full(self.diverged.shape, self.recipe.regularizer.lambda_ or 0.0)
-        return replace(path, facts=facts | {"lambda": strength, "diverged": self.diverged})
+        return replace(
+            path, diagnostics=diagnostics | {"lambda": strength, "diverged": self.diverged}
+        )
 
     def _snapshot(self) -> Snapshot:
         scaling = self.output.centre, self.output.spread
@@ -68,12 +72,12 @@ class Run:
     def _loss(self, path: Snapshot) -> Array:
         loss, classes = self.recipe.loss, bool(self.recipe.layout.classes)
         outputs = path.from_features(self.descent.feed.z)
-        return Measure(loss, loss, classes)(outputs, self.batch.y).mean(1)
+        return error_measure(loss, loss, classes)(outputs, self.batch.y).mean(1)
 
     def _sizes(self) -> dict[str, Array]:
-        penalty = self.recipe.penalty
-        w = by_output(self.weights.astype(float), penalty)
-        sizes = {"omega": penalty.value(w), "nonzero": penalty.nonzero(w)}
+        omega = self.recipe.omega
+        w = by_output(self.weights.astype(float), omega)
+        sizes = {"omega": omega.value(w), "nonzero": omega.nonzero(w)}
         return {name: size.sum(1)[:, None, None] for name, size in sizes.items()}
 
     def _initial_weights(self) -> Array:
@@ -122,7 +126,7 @@ class Run:
         if not regularizer.lambda_ or regularizer.type == "none":
             return None
         strength = regularizer.lambda_ / self.batch.rows / self.output.spread**2
-        return Decay(self.recipe.penalty, strength, self.weights)
+        return Decay(self.recipe.omega, strength, self.weights)
 
     def _thermostat(self, y: Array) -> Thermostat | None:
         if (posterior := self.recipe.posterior) is None:

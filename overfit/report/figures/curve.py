@@ -121,7 +121,7 @@ def _frame(
 
 def _y_label(results: Results, series: Series, panel: Panel) -> str:
     line, errors = panel.lines[0], results.summary["errors"]
-    error = _ERROR_NAMES[errors[0]] if len(errors) == 1 else "Error"
+    error = _ERROR_NAMES.get(errors[0], "Error") if len(errors) == 1 else "Error"
     alike = series.lines if panel.heading else panel.lines
     if len({other.column for other in alike}) > 1:
         return error if line.is_error else "Ratio"

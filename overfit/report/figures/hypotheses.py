@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from overfit.config.schema import Figure
-from overfit.config.study import BEST
+from overfit.config.schema import BEST, Figure
 from overfit.core.table import Table
 from overfit.report.figures import rows as picking
 from overfit.report.figures.rows import has_values, pick, split, swept, varying

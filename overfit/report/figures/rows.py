@@ -6,8 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from overfit.config.schema import Figure
-from overfit.config.study import BEST
+from overfit.config.schema import BEST, Figure
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
 from overfit.core.ranking import best_row
@@ -83,7 +82,9 @@ def at_best(results: Results, rows: Table, apart: Sequence[str]) -> Table:
 
 
 def lowest(results: Results, rows: Table) -> int:
-    return best_row(rows, results.summary["ranked_by"], results.candidates, results.summary["tie"])
+    return best_row(
+        rows, results.summary["ranked_by"], results.summary["simpler"], results.summary["tie"]
+    )
 
 
 def chosen(results: Results, rows: Table) -> Array:

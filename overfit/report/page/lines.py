@@ -56,7 +56,7 @@ def _lines(results: Results, rows: Table, book: Sketchbook) -> Iterator[Line]:
         if axis and is_numeric(line[axis]):
             line = line.take(np.argsort(line[axis], kind="stable"))
         summary = results.summary
-        best = best_row(line, summary["ranked_by"], results.candidates, summary["tie"])
+        best = best_row(line, summary["ranked_by"], results.summary["simpler"], summary["tie"])
         sketched = [i for i, point in enumerate(line.rows()) if book.has(point)]
         fixed = {name: v for name, v in zip(others, values, strict=True) if v is not None}
         yield Line(axis, fixed, line, best, sketched)

@@ -1,8 +1,10 @@
 """What goes into each page."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
-from overfit.config.files import dump_yaml
+from overfit.config.resolved import with_files
+from overfit.config.yaml import dump_yaml
 from overfit.report.digest import Digest, around_the_best, choices, headline
 from overfit.report.page.explorer import explorer
 from overfit.report.page.rendering import render
@@ -22,7 +24,8 @@ def render_page(results: Results, figures: Mapping[str, bytes]) -> bytes:
         objectives=_objectives(results),
         figures=figures,
         claims=[Claim.of(check) for check in results.summary["checks"]],
-        config=dump_yaml(results.config),
+        # A page is passed around, and should not give away where its author keeps files.
+        config=dump_yaml(with_files(results.config, lambda name: Path(name).name)),
     )
 
 

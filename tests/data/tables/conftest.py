@@ -1,8 +1,7 @@
 import pytest
 
-from overfit.config.schema import TableData
 from overfit.core.errors import InputError
-from overfit.data.tables.source import load
+from overfit.data.tables.source import TableData, load
 
 
 @pytest.fixture
@@ -25,7 +24,7 @@ def read(save):
         if isinstance(table, str | bytes):
             table = save(table)
         keys |= {"rows": table} if isinstance(table, list) else {"file": str(table)}
-        return load(TableData(type="table", **keys), classes=classes, needed=needed)
+        return load(TableData(**keys), classes=classes, needed=needed)
 
     return read
 

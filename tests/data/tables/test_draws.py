@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pytest
 
-from overfit.config.schema import Validation
 from overfit.core.errors import InputError
 from overfit.core.streams import Streams
+from overfit.data.splits import Validation
 
 TRIALS, ONE = Streams(0, range(5)), Streams(0, range(1))
 NUMBERED = [["x", "g", "y"], *([i, i // 4, "ab"[i < 10]] for i in range(40))]
@@ -25,17 +25,17 @@ def test_trials_share_one_copy_of_the_table(read):
     assert (source.given, source.grouped, source.rows) == (True, False, 40)
     assert draw.batch.x.shape == (5, 40, 2)
     assert np.shares_memory(draw.batch.x, source.table.x)
-    assert draw.exam is None
+    assert draw.test is None
 
 
 def test_subsets_are_nested_in_proportion_and_apart_from_the_test_rows(read):
     small, large = (read(NUMBERED, n=n, test_fraction=0.2).draw(TRIALS) for n in (8, 20))
-    exam = large.exam(None)
-    assert (exam.x == small.exam(None).x).all()
-    for few, many, test in zip(*map(row_sets, (small.batch, large.batch, exam)), strict=True):
+    test_set = large.test(None)
+    assert (test_set.x == small.test(None).x).all()
+    for few, many, test in zip(*map(row_sets, (small.batch, large.batch, test_set)), strict=True):
         assert (len(few), len(many), len(test)) == (8, 20, 8)
         assert few < many and not many & test
-    for rows in (small.batch, large.batch, exam):
+    for rows in (small.batch, large.batch, test_set):
         assert ((rows.y > 0).mean(1) == 0.25).all()
         assert ((rows.y > 0) == (rows.x[..., :1] < 10)).all()
     assert row_sets(small.batch)[0] != row_sets(small.batch)[1]
@@ -45,7 +45,7 @@ def test_groups_are_drawn_whole(read):
     source = read(NUMBERED, group="g", n=13, test_fraction=0.2)
     draw = source.draw(ONE)
     assert (source.grouped, source.rows) == (True, 12)
-    for rows in (draw.batch, draw.exam(None)):
+    for rows in (draw.batch, draw.test(None)):
         assert (rows.groups == rows.x[..., 0] // 4).all()
         assert (rows.groups.reshape(-1, 4) == rows.groups[0, ::4, None]).all()
 
@@ -53,7 +53,7 @@ def test_groups_are_drawn_whole(read):
 def test_time_takes_the_latest_rows(read):
     draw = read([NUMBERED[0], *NUMBERED[:0:-1]], time="g", n=8, test_fraction=0.1).draw(TRIALS)
     assert row_sets(draw.batch) == [set(range(28, 36))] * 5
-    assert row_sets(draw.exam(None)) == [set(range(36, 40))]
+    assert row_sets(draw.test(None)) == [set(range(36, 40))]
 
 
 @pytest.mark.parametrize("columns", [2, 31])
@@ -63,7 +63,7 @@ def test_copies_that_cannot_be_chance_stay_together(read, columns):
     draw = source.draw(ONE)
     assert source.table.groups.tolist() == [list(range(20)) * 3]
     assert "Found 40 repeated rows" in source.notes[-1]
-    assert not row_sets(draw.batch)[0] & row_sets(draw.exam(None))[0]
+    assert not row_sets(draw.batch)[0] & row_sets(draw.test(None))[0]
 
 
 @pytest.mark.parametrize(("values", "columns"), [(2, 12), (3, 3), (12, 2), (30, 3)])

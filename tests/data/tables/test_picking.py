@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from overfit.config.schema import Validation
 from overfit.core.errors import InputError
 from overfit.core.streams import Streams
+from overfit.data.splits import Validation
 from overfit.data.tables.source import load
 
 VISITS = """\
@@ -24,7 +24,7 @@ FORTY = [["x", "g", "t", "y"], *([i, i // 4, -i, "ab"[i % 20 < 4]] for i in rang
 
 def draw(source, trial=0):
     drawn = source.draw(Streams(0, range(trial, trial + 1)))
-    return drawn.batch, drawn.exam and drawn.exam(None)
+    return drawn.batch, drawn.test and drawn.test(None)
 
 
 def test_the_default_columns_and_rows_are_reported(read):
@@ -94,8 +94,8 @@ def test_nothing_is_learnt_from_the_test_rows(read, save, key):
         source = read(train + "1,p,w,7,4\n", test_where="t == 1")
     assert source.layout.names == ("c=u", "c=v", "b")
     assert source.layout.columns[1].two_valued and source.box[-1].tolist() == [0, 1]
-    exam = draw(source)[1]
-    assert (exam.x.tolist(), exam.y.tolist()) == ([[[0, 0, 7]]], [[[4]]])
+    test_set = draw(source)[1]
+    assert (test_set.x.tolist(), test_set.y.tolist()) == ([[[0, 0, 7]]], [[[4]]])
     assert "In 1 test row, c has a value that no training row has" in source.warnings[0]
 
 

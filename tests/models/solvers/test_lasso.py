@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.linear_model import ElasticNet
 
-from overfit.models.penalties import Elastic, Penalty
+from overfit.models.penalties import ElasticNet as ElasticPenalty
+from overfit.models.penalties import Omega
 from overfit.models.solvers import active_set, homotopy, lasso
 from overfit.models.solvers.problem import Problem
 
@@ -25,10 +26,10 @@ def draw(seed=0, n=20, p=6, design="normal"):
     return z, rng.integers(0, 4, (3, n, 2)).astype(float)
 
 
-def solve(z, y, levels, l1=1.0, budget=False):
+def solve(z, y, lambdas, l1=1.0, budget=False):
     p = z.shape[2]
-    penalty = Penalty(Elastic(l1), 1.0 * (np.arange(p) > 0), np.zeros(p))
-    return lasso.solve(Problem(z, y, penalty, np.array(levels, float), budget))
+    penalty = Omega(ElasticPenalty(l1_ratio=l1), 1.0 * (np.arange(p) > 0), np.zeros(p))
+    return lasso.solve(Problem(z, y, penalty, np.array(lambdas, float), budget))
 
 
 def on_powers(x, y, degree, lam):
@@ -46,10 +47,12 @@ def on_powers(x, y, degree, lam):
 )
 def test_the_optimality_conditions_hold(seed, n, p, design, l1):
     z, y = draw(seed, n, p, design)
-    rng, levels = np.random.default_rng(seed), np.array([1.0, 1e-4, 30.0, 0.02])
+    rng, lambdas = np.random.default_rng(seed), np.array([1.0, 1e-4, 30.0, 0.02])
     gamma, toward = rng.choice([0, 0.5, 1, 1, 1, 3], p), rng.choice([0, 0, 0.5], p)
-    w = lasso.solve(Problem(z, y, Penalty(Elastic(l1), gamma, toward), levels)).weights
-    u, strength = w - toward[:, None, None], gamma[:, None, None] * levels
+    w = lasso.solve(
+        Problem(z, y, Omega(ElasticPenalty(l1_ratio=l1), gamma, toward), lambdas)
+    ).weights
+    u, strength = w - toward[:, None, None], gamma[:, None, None] * lambdas
     residuals = y[..., None] - np.einsum("tnp,tprk->tnrk", z, w)
     pull = 2 * np.einsum("tnp,tnrk->tprk", z, residuals) - 2 * (1 - l1) * strength * u
     kink = l1 * strength
@@ -89,7 +92,7 @@ def test_the_eight_points_have_six_zeros():
 def test_no_penalty_is_the_limit_of_a_small_one(n, l1):
     solution = solve(*draw(n=n, p=9), [0, 1e-7], l1)
     assert_allclose(solution.weights[..., 0], solution.weights[..., 1], atol=1e-5)
-    assert_allclose(solution.facts["dof"][..., 0], min(n, 9))
+    assert_allclose(solution.diagnostics["dof"][..., 0], min(n, 9))
 
 
 def test_the_elastic_net_has_the_trace_of_its_hat_matrix_as_dof():
@@ -98,15 +101,15 @@ def test_the_elastic_net_has_the_trace_of_its_hat_matrix_as_dof():
     kept = z[0][:, solution.weights[0, :, 0, 0] != 0]
     ridge = np.diag([0] + [3] * (kept.shape[1] - 1))
     hat = kept @ np.linalg.solve(kept.T @ kept + ridge, kept.T)
-    assert solution.facts["dof"][0, 0, 0] == pytest.approx(np.trace(hat))
+    assert solution.diagnostics["dof"][0, 0, 0] == pytest.approx(np.trace(hat))
 
 
 def test_a_budget_is_spent_at_the_matching_lambda():
     z, y = draw()
     solution = solve(z, y, [0, 0.2, 100], budget=True)
     assert_allclose(np.abs(solution.weights[:, 1:, :, :2]).sum(1) - [0, 0.2], 0, atol=1e-9)
-    assert not solution.facts["lambda"][..., 2].any()
-    matching = solve(z, y, solution.facts["lambda"][0, 0])
+    assert not solution.diagnostics["lambda"][..., 2].any()
+    matching = solve(z, y, solution.diagnostics["lambda"][0, 0])
     assert_allclose(matching.weights[0, :, 0], solution.weights[0, :, 0], atol=1e-9)
 
 
@@ -122,7 +125,7 @@ def test_what_cannot_be_solved_is_flagged(monkeypatch):
     monkeypatch.setattr(homotopy, "_DEPENDENT", 2.0)
     monkeypatch.setattr(active_set, "minimise", lambda _, kink, w: (w, np.zeros(len(w), bool)))
     solution = solve(*draw(), [0.05])
-    assert solution.facts["unsolved"].all()
+    assert solution.diagnostics["unsolved"].all()
     assert np.isnan(solution.weights).all()
 
 

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
 from overfit.core.layout import encode_classes
-from overfit.models.penalties import Elastic, Penalty
+from overfit.models.penalties import L2, ElasticNet, Omega
 from overfit.models.solvers import logistic
 from overfit.models.solvers.problem import Problem
 
@@ -16,11 +16,11 @@ def draw(classes, n=80, p=4):
     return z, (z @ rng.normal(size=(p, classes)) / 2 + rng.gumbel(size=(2, n, classes))).argmax(2)
 
 
-def solve(z, labels, classes, levels, penalty=None):
+def solve(z, labels, classes, lambdas, penalty=None):
     p = z.shape[2]
-    penalty = penalty or Penalty(Elastic(), 1.0 * (np.arange(p) > 0), np.zeros(p))
+    penalty = penalty or Omega(L2(), 1.0 * (np.arange(p) > 0), np.zeros(p))
     y = encode_classes(np.array(labels), classes)
-    return logistic.solve(Problem(z, y, penalty, np.array(levels, float)))
+    return logistic.solve(Problem(z, y, penalty, np.array(lambdas, float)))
 
 
 def pull(z, labels, classes, w):
@@ -43,18 +43,18 @@ def test_agrees_with_scikit_learn(classes, p):
 @pytest.mark.parametrize("l1", [0.0, 0.5, 1.0])
 def test_the_optimality_conditions_hold_with_repeated_columns(classes, l1):
     z, labels = draw(classes)
-    z, levels = z[..., [0, 1, 1, 2, 2, 3]], np.array([0.01, 0, 8, 1])
+    z, lambdas = z[..., [0, 1, 1, 2, 2, 3]], np.array([0.01, 0, 8, 1])
     gamma, toward = np.array([0, 0, 0, 1, 1, 2.0]), np.array([0, 0, 0, 0, 0, 0.5])
-    w = solve(z, labels, classes, levels, Penalty(Elastic(l1), gamma, toward)).weights
-    u, strength = w - toward[:, None, None], gamma[:, None, None] * levels
+    w = solve(z, labels, classes, lambdas, Omega(ElasticNet(l1_ratio=l1), gamma, toward)).weights
+    u, strength = w - toward[:, None, None], gamma[:, None, None] * lambdas
     rest, kink = pull(z, labels, classes, w) - 2 * (1 - l1) * strength * u, l1 * strength
     assert np.where(u == 0, np.abs(rest) - kink, np.abs(rest - kink * np.sign(u))).max() < 1e-6
 
 
-def test_a_matrix_penalty():
+def test_a_matrix_omega():
     z, labels = draw(3)
     matrix = np.diff(np.eye(4)[1:], axis=0)
-    w = solve(z, labels, 3, [2], Penalty(Elastic(), np.ones(4), np.zeros(4), matrix)).weights
+    w = solve(z, labels, 3, [2], Omega(L2(), np.ones(4), np.zeros(4), matrix)).weights
     assert_allclose(pull(z, labels, 3, w)[..., 0], 4 * matrix.T @ matrix @ w[..., 0], atol=1e-6)
 
 
@@ -63,9 +63,9 @@ def test_only_separable_trials_lack_a_minimum():
     apart, touching, mixed = [0, 0, 0, 0, 1, 1], [0, 0, 0, 1, 1, 1], [0, 1, 0, 1, 0, 1]
     solution = solve(z, [apart, touching, mixed], 2, [0, 1])
     expected = [[True, False], [True, False], [False, False]]
-    assert solution.facts["separable"][:, 0].tolist() == expected
+    assert solution.diagnostics["separable"][:, 0].tolist() == expected
     assert np.isnan(solution.weights[:, 0, 0]).tolist() == expected
-    assert not solution.facts["unsolved"].any()
+    assert not solution.diagnostics["unsolved"].any()
 
 
 def test_an_absent_class_leaves_the_fit_of_the_others():

@@ -2,18 +2,21 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from overfit.models.penalties import Elimination, Growth, Penalty
+from overfit.models.penalties import Omega, WeightElimination, WeightGrowth
 from overfit.models.solvers import nonconvex
 from overfit.models.solvers.problem import Problem
 
 RNG = np.random.default_rng(0)
 Z, Y = RNG.normal(size=(4, 15, 5)), RNG.normal(size=(4, 15, 2))
 GAMMA, TOWARD = np.array([0, 1, 1, 2, 0.5]), np.array([0, 0, 0.3, 0, 0])
-SHAPES = [(Growth(), lambda u: 1 / u**2), (Elimination(0.2), lambda u: u**2 / (0.04 + u**2))]
+SHAPES = [
+    (WeightGrowth(), lambda u: 1 / u**2),
+    (WeightElimination(beta=0.2), lambda u: u**2 / (0.04 + u**2)),
+]
 
 
-def solve(shape, levels):
-    return nonconvex.solve(Problem(Z, Y, Penalty(shape, GAMMA, TOWARD), np.array(levels))).weights
+def solve(shape, lambdas):
+    return nonconvex.solve(Problem(Z, Y, Omega(shape, GAMMA, TOWARD), np.array(lambdas))).weights
 
 
 @pytest.mark.parametrize(("shape", "phi"), SHAPES)
@@ -35,11 +38,11 @@ def test_a_point_does_not_depend_on_the_other_levels(shape):
 
 
 def test_growth_keeps_the_signs_of_the_unpenalised_fit():
-    signs = np.sign(solve(Growth(), [0.0, 100.0]) - TOWARD[:, None, None])[:, 1:]
+    signs = np.sign(solve(WeightGrowth(), [0.0, 100.0]) - TOWARD[:, None, None])[:, 1:]
     assert (signs[..., 0] == signs[..., 1]).all()
 
 
 def test_growth_on_a_column_of_zeros_has_no_minimum():
-    penalty = Penalty(Growth(), GAMMA, TOWARD)
+    penalty = Omega(WeightGrowth(), GAMMA, TOWARD)
     solution = nonconvex.solve(Problem(Z * [1, 1, 1, 1, 0], Y, penalty, np.ones(1)))
-    assert solution.facts["unsolved"].all()
+    assert solution.diagnostics["unsolved"].all()

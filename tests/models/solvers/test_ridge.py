@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import Ridge
 
-from overfit.models.penalties import Elastic, Penalty
+from overfit.models.penalties import L2, Omega
 from overfit.models.solvers import ridge
 from overfit.models.solvers.problem import Problem
 from overfit.models.solvers.reduce import triangle
@@ -14,12 +14,12 @@ from overfit.models.solvers.reduce import triangle
 LAMBDAS = np.array([0, 1e-12, 1e-6, 1e-3, 1, 1e3])
 
 
-def solve(z, y, levels, importance=None, toward=None, matrix=None, budget=False):
+def solve(z, y, lambdas, importance=None, toward=None, matrix=None, budget=False):
     p = z.shape[1]
     importance = np.ones(p) if importance is None else np.array(importance, float)
-    penalty = Penalty(Elastic(), importance, np.zeros(p) if toward is None else toward, matrix)
-    solution = ridge.solve(Problem(z[None], y[None, :, None], penalty, np.array(levels), budget))
-    return solution.weights[0, :, 0], solution.facts
+    penalty = Omega(L2(), importance, np.zeros(p) if toward is None else toward, matrix)
+    solution = ridge.solve(Problem(z[None], y[None, :, None], penalty, np.array(lambdas), budget))
+    return solution.weights[0, :, 0], solution.diagnostics
 
 
 def exact(z, y, lam, importance):
@@ -71,12 +71,12 @@ def test_agrees_with_scikit_learn_and_with_the_trace_of_the_hat_matrix(n):
     rng = np.random.default_rng(2)
     x, y = rng.normal(size=(n, 8)), rng.normal(size=n)
     z, importance = np.column_stack([np.ones(n), x]), np.r_[0, np.ones(8)]
-    weights, facts = solve(z, y, [0.1, 1, 10], importance)
+    weights, diagnostics = solve(z, y, [0.1, 1, 10], importance)
     for k, lam in enumerate([0.1, 1, 10]):
         peer = Ridge(lam).fit(x, y)
         assert weights[:, k] == pytest.approx(np.r_[peer.intercept_, peer.coef_])
         hat = z @ np.linalg.solve(z.T @ z + lam * np.diag(importance), z.T)
-        assert facts["dof"][0, 0, k] == pytest.approx(np.trace(hat))
+        assert diagnostics["dof"][0, 0, k] == pytest.approx(np.trace(hat))
 
 
 def test_matrix_and_toward_solve_their_normal_equations():
@@ -92,18 +92,18 @@ def test_matrix_and_toward_solve_their_normal_equations():
 def test_a_budget_is_spent_exactly_and_matches_its_lambda(n):
     rng = np.random.default_rng(4)
     z, y, importance = rng.normal(size=(n, 6)), rng.normal(size=n), [0, 1, 2, 1, 1, 3]
-    weights, facts = solve(z, y, [0, 1e-3, 1e-2, 1e6], importance, budget=True)
-    lambdas = facts["lambda"][0, 0]
+    weights, diagnostics = solve(z, y, [0, 1e-3, 1e-2, 1e6], importance, budget=True)
+    lambdas = diagnostics["lambda"][0, 0]
     assert (importance @ weights**2)[:3] == pytest.approx([0, 1e-3, 1e-2])
     assert (lambdas[0], lambdas[3]) == (np.inf, 0)
     assert weights[:, 1:] == pytest.approx(solve(z, y, lambdas[1:], importance)[0])
 
 
-@pytest.mark.parametrize("levels", [[1.0], [0.1, 1, 10]])
-def test_reports_the_rank(levels):
+@pytest.mark.parametrize("lambdas", [[1.0], [0.1, 1, 10]])
+def test_reports_the_rank(lambdas):
     z = np.random.default_rng(5).normal(size=(10, 4))
     z[:, 3] = z[:, 0] - z[:, 1]
-    assert solve(z, z[:, 2], levels)[1]["rank"].item() == 3
+    assert solve(z, z[:, 2], lambdas)[1]["rank"].item() == 3
 
 
 @given(st.integers(0, 999), st.integers(1, 30), st.integers(1, 6), st.floats(0, 1))

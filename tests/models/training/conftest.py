@@ -2,13 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from overfit.config.schema import Regularizer, Training
 from overfit.core.batch import Batch
 from overfit.core.layout import Layout, encode_classes
 from overfit.core.streams import Streams
-from overfit.models.basis import Columns
-from overfit.models.features import Features
-from overfit.models.training.learner import Trained
+from overfit.models.features import Features, columns_of
+from overfit.models.penalties import Penalty
+from overfit.models.training.learner import Trained, Training
 
 
 class Bench:
@@ -27,14 +26,13 @@ class Bench:
         training = {"learning_rate": 0.01, "momentum": 0.9, "init_scale": float(bool(hidden))}
         training |= {key: options.pop(key) for key in Training.model_fields if key in options}
         training.setdefault("check_every", 10**6)
-        penalty = penalty or {}
+        penalty = dict(penalty or {})
+        kind = penalty.pop("type", "l2" if "lambda" in penalty else "none")
         defaults = {
-            "features": Features(Columns(self.layout), options.pop("scale", False)),
+            "features": Features(columns_of(self.layout), options.pop("scale", False)),
             "activation": "tanh",
             "loss": "squared",
-            "regularizer": Regularizer(
-                **{"type": "l2" if "lambda" in penalty else "none"} | penalty
-            ),
+            "regularizer": Penalty.registry[kind](**penalty),
         }
         return Trained(
             layout=self.layout, hidden=hidden, training=Training(**training), **defaults | options

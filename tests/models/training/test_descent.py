@@ -7,7 +7,7 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from overfit.models.basis import Products
+from overfit.models.bases import PolynomialModel
 from overfit.models.features import Features
 from overfit.models.training.feed import Feed
 
@@ -61,7 +61,9 @@ def test_cross_entropy_reaches_logistic_regression(bench, classes):
 def test_a_polynomial_follows_importance_and_toward(bench, bias):
     task = bench(inputs=1)
     task.x = np.tanh(task.x)
-    features = Features(Products(task.layout, 3, "monomial"), bias=bias)
+    features = Features(
+        PolynomialModel(degree=3, basis="monomial").basis_on(task.layout), bias=bias
+    )
     penalty = {"lambda": 3, "importance": "q", "toward": [1, 2, 3]}
     path = task.fit((), penalty, features=features, optimizer="gd", learning_rate=0.05)
     q = np.arange(not bias, 4)
@@ -87,9 +89,11 @@ def test_a_scaled_network_keeps_lambda_in_the_units_of_the_target(bench):
     small = task.fit((4,), {"lambda": 0.5}, scale=True, epochs=300)
     task.y = 250_000 + 80_000 * task.y
     large = task.fit((4,), {"lambda": 0.5 * 80_000**2}, scale=True, epochs=300)
-    np.testing.assert_allclose(large.facts["omega"], small.facts["omega"], rtol=1e-3)
-    np.testing.assert_allclose(large.facts["loss"], 80_000**2 * small.facts["loss"], rtol=1e-3)
-    assert (large.facts["loss"].ravel() < 0.5 * task.y.var((1, 2))).all()
+    np.testing.assert_allclose(large.diagnostics["omega"], small.diagnostics["omega"], rtol=1e-3)
+    np.testing.assert_allclose(
+        large.diagnostics["loss"], 80_000**2 * small.diagnostics["loss"], rtol=1e-3
+    )
+    assert (large.diagnostics["loss"].ravel() < 0.5 * task.y.var((1, 2))).all()
 
 
 def test_adam_takes_the_steps_of_scikit_learn(bench):
@@ -128,5 +132,5 @@ def test_max_norm_caps_each_units_incoming_weights_and_not_its_bias(bench):
 def test_l1_prunes_a_network_without_killing_it(bench):
     task = bench()
     path = task.fit((20, 20), {"type": "l1", "lambda": 1})
-    assert (path.facts["nonzero"] < 100).all()
-    assert (path.facts["loss"].ravel() < 0.6 * task.y.var((1, 2))).all()
+    assert (path.diagnostics["nonzero"] < 100).all()
+    assert (path.diagnostics["loss"].ravel() < 0.6 * task.y.var((1, 2))).all()

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from overfit.config.schema import Regularizer
 from overfit.core.streams import Streams
+from overfit.models.penalties import NoPenalty
 from overfit.models.training.learner import Trained
 from overfit.models.training.network import Network
 from overfit.models.training.noise import Noise
@@ -65,7 +65,9 @@ def test_a_step_is_the_gradient(bench, loss, classes, activation, penalty, hidde
     w = before.flat[1]
     np.testing.assert_allclose((w - after.flat[1]) / 1e-6, differences(eaug, w), atol=1e-6)
     if penalty != "none":
-        assert before.facts["loss"][1] + 2 / 7 * before.facts["omega"][1] == pytest.approx(eaug(w))
+        assert before.diagnostics["loss"][1] + 2 / 7 * before.diagnostics["omega"][
+            1
+        ] == pytest.approx(eaug(w))
 
 
 @pytest.mark.parametrize("hidden", [(4,), (3, 1), (1, 3)])
@@ -73,7 +75,7 @@ def test_a_step_is_the_gradient(bench, loss, classes, activation, penalty, hidde
 def test_the_gradient_is_that_of_the_noisy_network(bench, hidden, activation):
     task = bench(trials=1)
     network = Network(4, hidden, 1, activation)
-    levels = Regularizer(dropout=0.3, weight_noise=0.2, activity_noise=0.2, input_noise=0.2)
+    levels = NoPenalty(dropout=0.3, weight_noise=0.2, activity_noise=0.2, input_noise=0.2)
     z = np.insert(task.x, 0, 1, axis=2)
 
     def slope(w):

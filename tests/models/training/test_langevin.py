@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from overfit.models.basis import Columns
-from overfit.models.features import Features
+from overfit.models.features import Features, columns_of
 from overfit.models.training.learner import Posterior
 
 CHAINS = 600
@@ -45,7 +44,7 @@ def test_an_unknown_noise_level_is_estimated_from_the_residuals(bench):
 
 def test_cross_entropy_averages_probabilities_over_the_posterior(bench):
     task = bench(inputs=1, classes=2, rows=8, trials=1)
-    options = {"features": Features(Columns(task.layout), bias=False), "loss": "cross_entropy"}
+    options = {"features": Features(columns_of(task.layout), bias=False), "loss": "cross_entropy"}
     path = task.fit((), {"lambda": 0.5}, posterior=Posterior(CHAINS), **options)
     w = np.linspace(-10, 10, 2001)
     density = np.exp(-0.5 * w**2) / (1 + np.exp(-task.x[0] * task.y[0] * w)).prod(0)

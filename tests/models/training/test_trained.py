@@ -8,14 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from overfit.config.schema import Regularizer, Training
 from overfit.core.batch import Batch
 from overfit.core.errors import InputError
 from overfit.core.polynomials import composite_gauss, gauss
 from overfit.core.streams import Streams
-from overfit.models.basis import Columns, Products
-from overfit.models.features import Features
-from overfit.models.training.learner import checks
+from overfit.models.bases import PolynomialModel
+from overfit.models.features import Features, columns_of
+from overfit.models.penalties import NoPenalty
+from overfit.models.training.learner import Training, checks
 from overfit.models.training.noise import Noise
 
 
@@ -37,7 +37,7 @@ def test_a_trial_does_not_depend_on_its_neighbours(bench):
     _, alone = learner.fit(Batch(task.x[2:3], task.y[2:3]), Streams(0, range(2, 3)))
     taken, x = together.take(slice(2, 3)), task.x[:1]
     np.testing.assert_allclose(taken.predict(x), alone.predict(x), atol=1e-5)
-    np.testing.assert_allclose(taken.facts["omega"], alone.facts["omega"], rtol=1e-5)
+    np.testing.assert_allclose(taken.diagnostics["omega"], alone.diagnostics["omega"], rtol=1e-5)
 
 
 def test_initial_weights_have_the_stated_spread(bench):
@@ -51,7 +51,7 @@ def test_initial_weights_have_the_stated_spread(bench):
 def test_exported_layers_act_on_the_raw_inputs(bench, hidden, classes):
     task = bench(classes=classes, rows=3000)  # enough rows to be predicted in pieces
     task.x = 100 + 20 * task.x
-    features = Features(Columns(task.layout), scale=True, components=2)
+    features = Features(columns_of(task.layout), scale=True, components=2)
     learner = task.learner(hidden, features=features, epochs=5)
     _, path = task.paths(learner)
     g = task.x[0]
@@ -63,7 +63,12 @@ def test_exported_layers_act_on_the_raw_inputs(bench, hidden, classes):
 
 def test_a_scaled_polynomial_exports_its_box(bench):
     task = bench(inputs=1)
-    path = task.fit(features=Features(Products(task.layout, 2, "monomial"), scale=True), epochs=5)
+    path = task.fit(
+        features=Features(
+            PolynomialModel(degree=2, basis="monomial").basis_on(task.layout), scale=True
+        ),
+        epochs=5,
+    )
     box, [layer] = path.export(0)["box"], path.export(0)["layers"]
     u = (task.x[0] - box["centre"]) * box["factor"]
     expected = u ** [1, 2] @ layer["weights"] + layer["bias"]
@@ -90,7 +95,7 @@ def test_noise_changes_training_and_is_off_in_predictions(bench, kind):
 
 def test_dropout_keeps_the_mean_activity():
     activities, slopes = np.ones((2, 3, 50, 200))
-    Noise(Regularizer(dropout=0.2), True, Streams(0, range(3))).on_hidden(activities, slopes)
+    Noise(NoPenalty(dropout=0.2), True, Streams(0, range(3))).on_hidden(activities, slopes)
     assert ((activities == 0).mean(), activities.mean()) == pytest.approx((0.2, 1), abs=0.01)
 
 
@@ -105,7 +110,7 @@ def test_a_diverged_trial_predicts_nan_and_disturbs_no_other(bench, hidden, wild
     settings, flags = np.geterr(), []
     for path in task.paths(learner):
         assert np.geterr() == settings
-        flags.append(path.facts["diverged"].ravel().tolist())
+        flags.append(path.diagnostics["diverged"].ravel().tolist())
         assert np.isnan(path.predict(task.x)).all((1, 2, 3)).tolist() == flags[-1]
     assert flags == sorted(flags)
     assert flags[-1] == [False, True, False]

@@ -1,1 +1,0 @@
-"""From the totals of a run to its tables, its warnings and its model."""

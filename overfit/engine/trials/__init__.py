@@ -1,1 +1,0 @@
-"""Running a plan: draw, fit and score each block of trials, then merge."""

@@ -1,0 +1,150 @@
+"""What a kind of model must define."""
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+from overfit.core.batch import Batch
+from overfit.core.block import Block, Count, Faults, key
+from overfit.core.layout import Layout
+from overfit.core.registry import Definition
+from overfit.data.source import Data, Source
+from overfit.data.splits import Validation
+from overfit.models.ensembles import Averaged, Ensemble
+from overfit.models.features import Features, Terms, columns_of
+from overfit.models.grid import LambdaRange
+from overfit.models.learner import Learner
+from overfit.models.losses import ErrorMeasure, error_measure
+from overfit.models.penalties import Penalty
+from overfit.models.training.learner import Posterior, Trained, Training
+
+Axes = Mapping[str, Sequence[Any]]  # the values of each swept key
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The blocks of a config at one point of its sweep, checked and with their defaults."""
+
+    error: str
+    data: Data
+    model: "Model"
+    regularizer: Penalty
+    training: Training | None = None
+    ensemble: Ensemble | None = None
+    validation: Validation | None = None
+    # Dotted keys that have no effect here, each with the reason and the fix.
+    idle: Mapping[str, str] = field(default_factory=dict)
+
+    def learner(self, source: Source, axes: Axes) -> Learner:
+        """It takes those `axes` that one fit can serve, and says so in `axis` and `targets`."""
+        learner, ensemble = self.model.learner(self, source, axes), self.ensemble
+        if ensemble is None or self.is_bayesian:
+            return learner
+        logits = self.model.loss == "cross_entropy"
+        return Averaged(learner, ensemble.members, ensemble.type == "bagging", logits)
+
+    def error_measure(self, layout: Layout, name: str | None = None) -> ErrorMeasure:
+        return error_measure(name or self.error, str(self.model.loss), bool(layout.classes))
+
+    @property
+    def is_bayesian(self) -> bool:
+        return self.ensemble is not None and self.ensemble.type == "bayes"
+
+
+class Model(Definition, Block):
+    """The `model` block of a config."""
+
+    registry: ClassVar[dict[str, Any]] = {}
+    always_trained: ClassVar[bool] = False  # whether it needs no `training` block for that
+    is_random: ClassVar[bool] = False  # whether it draws on its seed, even without training
+    scales_inputs: ClassVar[bool] = False  # whether `scale` maps x to [-1, 1], not its features
+
+    loss: Literal["squared", "cross_entropy"] | None = key(
+        "What the fit minimises. Default: `cross_entropy` for classes, else `squared`.", None
+    )
+    scale: bool | None = key("Scale the inputs inside each fit. Default: true for tables.", None)
+    components: Count | None = key("Keep so many principal components.", None, simpler="smaller")
+
+    @abstractmethod
+    def learner(self, setup: Setup, source: Source, axes: Axes) -> Learner: ...
+
+    def basis_on(self, layout: Layout) -> Terms:
+        return columns_of(layout)
+
+    def featurize(self, layout: Layout) -> Features:
+        return Features(self.basis_on(layout), bool(self.scale), self.components, self.has_bias)
+
+    def lambda_range(self, setup: Setup, source: Source, batch: Batch) -> LambdaRange:
+        """Where `lambda: auto` looks, judged from one trial's rows."""
+        size = batch.rows * (float(batch.y.var()) or 1.0)
+        return LambdaRange(1e-6 * size, size)
+
+    @property
+    def has_bias(self) -> bool:
+        return True
+
+    @property
+    def layers(self) -> tuple[int, ...]:
+        """The hidden units of each layer."""
+        return ()
+
+    @property
+    def formulas(self) -> Sequence[str] | None:
+        """All that it reads of a table, if that is not every column."""
+        return None
+
+    @property
+    def is_classifier(self) -> bool:
+        """Whether a target of numbers must be taken as class labels."""
+        return self.loss == "cross_entropy"
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.loss != "squared"
+
+    def simpler(self, parameter: str) -> str | None:
+        """The simpler end of `params.PARAMETER`, if it is known."""
+        return None
+
+    def objective(self, setup: Setup) -> list[str]:
+        """What it minimises, clause by clause."""
+        penalty, loss = setup.regularizer, ErrorMeasure.registry[str(self.loss)].label
+        clauses = [penalty.objective(f"Ein (mean {loss})")]
+        if penalty.lambda_ is not None or penalty.budget is not None:
+            bias = "bias penalised" if penalty.penalize_bias else "bias not penalised"
+            clauses.append(bias if self.has_bias else "no bias")
+        return clauses
+
+    def idle(self) -> dict[str, str]:
+        """Dotted keys that have no effect on this model, each with what it would need."""
+        idle = {} if self.has_bias else {"regularizer.penalize_bias": "a model with a bias"}
+        noise = [] if self.layers else ["regularizer.dropout", "regularizer.activity_noise"]
+        return idle | dict.fromkeys(noise, "a network's hidden units")
+
+    def faults(self, setup: Setup) -> Faults:
+        """What this model cannot be paired with."""
+        return iter(())
+
+    def trained(self, setup: Setup, source: Source, activation: str = "tanh") -> Trained:
+        """This model's learner under gradient descent."""
+        assert setup.training
+        posterior = None
+        if setup.ensemble and setup.is_bayesian:
+            posterior = Posterior(setup.ensemble.members, known_noise(source))
+        return Trained(
+            features=self.featurize(source.layout),
+            layout=source.layout,
+            hidden=self.layers,
+            activation=activation,
+            loss=str(self.loss),
+            regularizer=setup.regularizer,
+            training=setup.training,
+            posterior=posterior,
+            box=source.box,
+        )
+
+
+def known_noise(source: Source) -> float | None:
+    """σ² for a posterior, unless it must be estimated."""
+    return None if source.noise_variances is None else float(source.noise_variances[0]) or None
