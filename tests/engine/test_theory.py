@@ -84,7 +84,7 @@ def test_the_exam_of_gaussian_inputs_has_their_moments(degree):
     assert degree == 1 or test_set.weights @ x[:, 0] ** 4 == pytest.approx(3)
 
 
-def test_a_networks_short_exam_equals_the_long_one(monkeypatch):
+def test_a_networks_short_quadrature_equals_the_long_one(monkeypatch):
     blocks = {"data": {"type": "function", "formula": "sin(6*x)", "n": 15, "noise_variance": 0.2}}
     blocks |= {"model": {"type": "network", "hidden": 8}, "trials": 3}
     blocks["training"] = {"epochs": 1500, "check_every": 300, "learning_rate": 0.05}

@@ -13,7 +13,7 @@ from overfit.data.tables.wording import count, listed
 def open_table(data: TableData, file: File | None) -> Columns:
     given = [tidy(name) for name in data.columns or ()]
     if file is None:
-        sheet = read_rows(getattr(data.rows, "value", data.rows) or [], named=bool(given))
+        sheet = read_rows(data.rows if isinstance(data.rows, list) else [], named=bool(given))
     else:
         sheet = read_file(file, given).without_footer()
     if given:
