@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from overfit.api import export as export
     from overfit.api import load as load
     from overfit.api import run as run
     from overfit.api import tune as tune
@@ -31,6 +32,7 @@ _HOMES = {
     "Penalty": "models.penalties",
     "Results": "results.results",
     "Sampled": "data.sampled",
+    "export": "api",
     "key": "core.block",
     "load": "api",
     "register": "core.registry",

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from overfit.core.progress import Progress
+from overfit.core.table import Table
 from overfit.engine.plan import Plan
 from overfit.parallel import open_executor
 from overfit.results import store
 from overfit.results.results import Results
+from overfit.workflows import homework
 from overfit.workflows.experiment import ConfigLike, compute, prepare
 from overfit.workflows.saving import check_folder, save_drawings, save_tables
 from overfit.workflows.tune import editable_config, prepare_tuning
@@ -60,6 +62,23 @@ def tune(
     plan = prepare_tuning(table, columns, overrides(set, None, trials, seed))
     configs = {f"{plan.document.name}.yaml": editable_config(plan)}
     return _carry_out(plan, out, plots, jobs, scheduler, progress, configs, add_verdict)
+
+
+def export(
+    config: ConfigLike,
+    *,
+    out: str | Path,
+    trials: int = homework.TRIALS,
+    set: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Table:
+    """Write each trial's rows to a file of its own in `out`, and return the key to them all."""
+    nothing_else: dict[str, Any] = {"figures": [], "expect": []}
+    plan = prepare(config, {"trials": trials} | overrides(set, None, None, seed) | nothing_else)
+    with open_executor(jobs, None) as executor, plan.document.blame():
+        return homework.export(plan, Path(out), executor, progress or (lambda _: None))
 
 
 def load(folder: str | Path) -> Results:

@@ -74,7 +74,10 @@ def test_a_request_is_refused_before_computing_or_else_met(data, model, sweep, v
         except InputError:
             assert not computing.called
             return
-    assert [check["passed"] for check in results.summary["checks"]] in ([], [True])
+    for check in results.config.get("expect", []):
+        # Which λ validation will choose cannot be foreseen.
+        foreseeable = check.get("in") != "selection" or "lambda" not in check.get("at", {})
+        assert results.summary["checks"][0]["passed"] or not foreseeable
     assert len(saving.drawings(results)) == 1 + len(asked["figures"])
 
 

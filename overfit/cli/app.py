@@ -175,6 +175,24 @@ def tune(
 
 
 @app.command()
+def export(
+    config: o.Config,
+    trials: Annotated[
+        int, Option(metavar="N", help="Data sets to write. Default: 30.", show_default=False)
+    ] = 30,
+    out: o.Out = None,
+    set_: o.Set = None,
+    seed: o.Seed = None,
+    jobs: o.Jobs = None,
+    plugin: o.Plugin = None,
+) -> None:
+    """Write each trial's rows to a file of its own, and their answers to a key."""
+    from overfit.cli.running import Running
+
+    Running(set_, None, seed, out, jobs, None, False, False, plugin).export(config, trials)
+
+
+@app.command()
 def predict(results: o.Folder, table: o.TableFile, plugin: o.Plugin = None) -> None:
     """Apply a run's chosen model to new rows, and print CSV."""
     from overfit.cli.running import import_plugins

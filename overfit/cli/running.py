@@ -56,6 +56,15 @@ class Running:
         tune = partial(api.tune, table, **columns, set=self.overrides())
         self._show(tune, tuning_name(table), named | self.overrides())
 
+    def export(self, config: str, trials: int) -> None:
+        name, overrides = f"{find_config(config).stem}-export", self.overrides()
+        out = self.out or ROOT / folder_name(name, overrides)
+        with progress_bar(name) as progress:
+            key = api.export(
+                config, out=out, trials=trials, set=overrides, jobs=self.jobs, progress=progress
+            )
+        view.show_export(out, key["trial"].max())
+
     def _show(self, run: Callable[..., Results], name: str, overrides: dict[str, Any]) -> None:
         out = self.out or ROOT / folder_name(name, overrides)
         with progress_bar(name) as progress:

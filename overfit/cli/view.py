@@ -10,6 +10,7 @@ from overfit.config.yaml import load_yaml
 from overfit.report.digest import Digest, around_the_best, choices, headline
 from overfit.report.numbers import with_error
 from overfit.results.results import Results
+from overfit.workflows.homework import KEY
 
 
 def show_results(results: Results) -> None:
@@ -38,6 +39,12 @@ def show_files(results: Results) -> None:
     say(text("Tables  ", "bold"), str(folder))
     for name in results.files:
         say(text(f"{labels.get(Path(name).suffix, 'Figure'):8}", "bold"), str(folder / name))
+
+
+def show_export(folder: Path, trials: int) -> None:
+    last = f" to trial-{trials}.csv" if trials > 1 else ""
+    say(text("Rows  ", "bold"), f"{folder / 'trial-1.csv'}{last}")
+    say(text("Key   ", "bold"), str(folder / KEY))
 
 
 def show_demos() -> None:

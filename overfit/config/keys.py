@@ -12,7 +12,8 @@ import overfit.data.regression
 import overfit.data.tables.source
 import overfit.models.bases
 import overfit.models.estimators
-import overfit.models.network  # noqa: F401
+import overfit.models.network
+import overfit.models.splines  # noqa: F401
 from overfit.config.schema import Config
 from overfit.core.block import Block
 from overfit.core.errors import InputError, suggest

@@ -9,6 +9,7 @@ from overfit.config import keys
 from overfit.config.document import Document
 from overfit.config.parsing import parse
 from overfit.config.schema import Config
+from overfit.config.values import AUTO
 from overfit.config.variants import Variant, nest
 from overfit.core.block import Faults, PythonObject
 from overfit.core.errors import InputError, suggest
@@ -17,7 +18,7 @@ from overfit.data.source import Data, Needs, Source
 from overfit.data.splits import METHOD_OF
 from overfit.models.losses import ErrorMeasure
 from overfit.models.model import Model, Setup
-from overfit.models.penalties import STEP_KEYS
+from overfit.models.penalties import STEP_KEYS, NoPenalty
 from overfit.models.training.learner import Training
 
 Point = dict[str, Any]  # a value for each of some swept keys
@@ -33,11 +34,12 @@ class Setups:
 
     def __init__(self, config: Config, variants: Sequence[Variant], document: Document) -> None:
         self._bias_variance = config.bias_variance
+        self._variants = {str(variant.name): variant for variant in variants if variant.name}
         self._sources: dict[tuple[bool, str], Source] = {}
         models: list[Model] = []
         for variant in variants:
             with document.blame(variant.name):
-                models += _models(variant)
+                models += [] if _is_average(variant) else _models(variant)
         self._models = models
         named = (key for v in variants for key in v.named if v.values.get(key, key) is not None)
         self._any_trained = "training" in map(keys.block_of, named)
@@ -47,16 +49,14 @@ class Setups:
         self._formulas = [f for own in formulas for f in own or ()] if all(formulas) else None
 
     def at(self, variant: Variant, point: Point) -> Setup:
+        if _is_average(variant):
+            return self._average(variant, point)
         written = nest(variant.values | point)
         idle: dict[str, str] = {}
         blocks = {name: _block(name, written.get(name), idle) for name in keys.BLOCKS}
         setup = Setup(_error(written.get("error")), **blocks)
         setup = self._with_defaults(replace(setup, data=setup.data.with_defaults()))
-        idle |= {
-            key: f"This has no effect without {needs}. Add that, or remove this."
-            for key, needs in _idle(setup).items()
-        }
-        setup = _without(setup, idle)
+        setup = _without(setup, idle | _explained(_idle(setup)))
         for key, message in self._faults(setup, self.source(setup)):
             raise InputError(message, key)
         return setup
@@ -76,12 +76,52 @@ class Setups:
     def data_at(self, variant: Variant, point: Point) -> Data:
         return _block("data", nest(variant.values | point).get("data"), {}).with_defaults()
 
+    def _average(self, variant: Variant, point: Point) -> Setup:
+        """It has its own data and validation, and borrows the rest from its members."""
+        own = nest(variant.values | point)
+        ensemble = _block("ensemble", own["ensemble"], {})
+        if not ensemble.of:
+            raise InputError("Name the variants to average, as in [a, b].", "ensemble.of")
+        members = [self._member(name, point) for name in ensemble.of]
+        first, data = members[0], self.data_at(variant, point)
+        for name, member in zip(ensemble.of, members, strict=True):
+            if (member.data, member.model.loss) != (data, first.model.loss):
+                message = f"'{name}' has other data or another loss. Average variants that agree."
+                raise InputError(message, "ensemble.of")
+        borrowed = {key for key in [*keys.every_key(), *variant.named] if keys.is_candidate(key)}
+        idle = dict.fromkeys(
+            borrowed - {"ensemble", "ensemble.type", "ensemble.of"},
+            "This has no effect on an average of variants. Set it in those.",
+        )
+        validation = _block("validation", own.get("validation"), {})
+        setup = Setup(
+            _error(own.get("error")), data, first.model, NoPenalty(), None, ensemble, validation
+        )
+        setup = replace(self._with_defaults(setup), training=None, members=members)
+        return _without(setup, _explained(_idle(setup)) | idle, keep=keys.CANDIDATE_BLOCKS)
+
+    def _member(self, name: str, point: Point) -> Setup:
+        """A variant at the same conditions."""
+        if name not in self._variants or _is_average(self._variants[name]):
+            others = [other for other, known in self._variants.items() if not _is_average(known)]
+            hint = suggest(name, others) if others else "Add it under `compare`."
+            raise InputError(f"There is no variant '{name}' to average. {hint}", "ensemble.of")
+        variant = self._variants[name]
+        at = {k: point.get(k, axis[0]) if axis != AUTO else 1.0 for k, axis in variant.axes.items()}
+        setup = self.at(variant, at)
+        for key, axis in variant.axes.items():
+            shared = key in point and not keys.is_candidate(key)
+            if len(axis) > 1 and not shared and key not in setup.idle:
+                message = f"'{name}' sweeps {keys.short(key)}. Give it one value to average it."
+                raise InputError(message, "ensemble.of")
+        return setup
+
     def _with_defaults(self, setup: Setup) -> Setup:
         """All but the fold counts, which depend on the rows."""
         source, validation, training = self.source(setup), setup.validation, setup.training
         classes = bool(source.layout.classes)
         loss = "cross_entropy" if classes else "squared"
-        model = setup.model.filled(loss=loss, scale=not source.synthetic)
+        model = setup.model.filled(loss=loss, scale=setup.model.scales_by_default(source))
         error = setup.error or str(model.loss)
         if not setup.error and error == "cross_entropy":
             error = (
@@ -116,6 +156,10 @@ class Setups:
         if self._bias_variance and not (source.has_twins and setup.error == "squared"):
             fix = "Draw `n` rows of legendre, function or linear data, under squared error."
             yield "bias_variance", f"This needs a known numeric target. {fix}"
+
+
+def _is_average(variant: Variant) -> bool:
+    return variant.values.get("ensemble.type") == "average"
 
 
 def _models(variant: Variant) -> Iterator[Model]:
@@ -180,17 +224,27 @@ def _idle(setup: Setup) -> dict[str, str]:
         idle |= {f"regularizer.{key}": "a network, or a `training` block" for key in STEP_KEYS}
         if setup.is_bayesian:
             idle["ensemble.members"] = "a trained model (this posterior is exact)"
+    if setup.ensemble and setup.ensemble.type != "average":
+        idle["ensemble.of"] = "the type average"
     for key, method in METHOD_OF.items():
         if setup.validation and setup.validation.method != method:
             idle[f"validation.{key}"] = f"the method {method}"
+    if setup.validation and not setup.validation.holds_out:
+        idle["validation.rule"] = "held-out rows, which give a standard error"
     return setup.model.idle() | idle
 
 
-def _without(setup: Setup, idle: dict[str, str]) -> Setup:
+def _explained(idle: dict[str, str]) -> dict[str, str]:
+    fix = "Add that, or remove this."
+    return {key: f"This has no effect without {needs}. {fix}" for key, needs in idle.items()}
+
+
+def _without(setup: Setup, idle: dict[str, str], keep: Sequence[str] = ()) -> Setup:
+    """With its idle keys noted and, but in the blocks to `keep`, at their defaults."""
     blocks = {
         name: block.without(*(keys.short(key) for key in idle if keys.block_of(key) == name))
         for name in keys.BLOCKS
-        if (block := getattr(setup, name))
+        if name not in keep and (block := getattr(setup, name))
     }
     return replace(setup, **blocks, idle=idle)
 
@@ -211,6 +265,8 @@ def _ensemble_faults(setup: Setup) -> Faults:
         return
     training, penalty = setup.training, setup.regularizer
     random = setup.model.is_random or (training and (training.init_scale or training.batch_size))
+    if setup.ensemble.type == "average":
+        yield "ensemble.type", "An average cannot be swept. Make it a variant under `compare`."
     if setup.ensemble.type == "restarts" and not random:
         yield "ensemble.type", "Every restart would give the same fit. Use bagging, or a network."
     if setup.is_bayesian and not (penalty.quadratic and penalty.lambda_ is not None):

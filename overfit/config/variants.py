@@ -15,7 +15,7 @@ from overfit.config.values import AUTO, axis_values, too_many_points
 from overfit.core import limits
 from overfit.core.errors import InputError
 from overfit.data.splits import METHOD_OF
-from overfit.models.penalties import BUDGET, L2, LAMBDA, OMEGA_KEYS
+from overfit.models.penalties import BUDGET, L2, LAMBDA
 
 _RIVALS = {LAMBDA: BUDGET, BUDGET: LAMBDA}
 
@@ -164,8 +164,10 @@ def _apply(changes: Variant, base: Variant, layers: dict[str, Variant]) -> list[
 def _applies(key: str, kind: str) -> bool:
     """Whether a key means anything once its block has this type."""
     block, name = key.split(".")[:2]
-    fields = keys.kinds(block).get(kind, keys.BLOCKS[block]).key_fields()
-    return name in fields and not (kind == "none" and name in OMEGA_KEYS)
+    known = keys.kinds(block).get(kind, keys.BLOCKS[block])
+    is_penalty = block == "regularizer" and kind in keys.kinds(block)
+    idle = known.model_construct().idle() if is_penalty else ()  # type: ignore[attr-defined]
+    return name in known.key_fields() and key not in idle
 
 
 def _flatten(key: str, value: Any) -> dict[str, Any]:

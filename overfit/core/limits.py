@@ -8,6 +8,7 @@ TRIALS = 100_000_000
 EPOCHS = 10_000_000
 MEMBERS = 10_000
 LISTED_WEIGHTS = 100_000  # of one model in weights.csv
+EXPORTED = 20_000_000  # numbers in the files of `overfit export`
 ORDER = 1_000  # of a Legendre target
 CONFIG_BYTES = 1_000_000
 CONFIG_VALUES = 300_000  # counted with every alias expanded

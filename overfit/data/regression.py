@@ -183,24 +183,27 @@ def _series(coefficients: Array, x: Array) -> Array:
 
 @register("function")
 class FunctionData(Regression):
-    """A fixed target of one input, x."""
+    """A fixed target of one input, x, or of several, x1, x2, ..."""
 
     random_target = False
 
     formula: FromPython | FormulaText = key(
         "The target, such as `sin(pi*x)`, or from Python a function."
     )
+    inputs: Integer = key("How many there are.", 1, ge=1, le=limits.FEATURES)
     n: Count | None = key("Training rows to draw.", None, symbol="N")
-    rows: list[tuple[Number, Number]] | None = key(
-        "Given [x, y] rows, in place of `n`.", None, min_length=1
-    )
-    domain: Interval = key("Where Eout is taken.", (-1.0, 1.0))
+    rows: list[list[Number]] | None = key("Given [x, y] rows, in place of `n`.", None, min_length=1)
+    domain: Interval = key("Where Eout is taken, for each input.", (-1.0, 1.0))
     train_domain: Interval | None = key("Where x is drawn. Default: `domain`.", None)
     spacing: Literal["random", "even"] = key("How x is drawn.", "random")
 
     def with_defaults(self) -> Self:
         if (self.n is None) == (self.rows is None):
             raise InputError("Give one of `n` and `rows`.", "data.n")
+        if any(len(row) != self.inputs + 1 for row in self.rows or ()):
+            raise InputError(f"Give each row {self.inputs + 1} numbers, with y last.", "data.rows")
+        if self.spacing == "even" and self.inputs > 1:
+            raise InputError("Only one input can be evenly spaced. Use random.", "data.spacing")
         return self.filled(train_domain=self.domain)
 
     def idle(self) -> dict[str, str]:
@@ -209,7 +212,8 @@ class FunctionData(Regression):
 
     def source(self, needs: Needs) -> Source:
         for low, high in (self.domain, self.train_domain or self.domain):
-            _evaluate(self.formula, np.linspace(low, high, 8 * _PANELS + 1)[None, :, None])
+            diagonal = np.linspace(low, high, 8 * _PANELS + 1)[None, :, None]
+            _evaluate(self.formula, diagonal.repeat(self.inputs, 2))
         return super().source(needs)
 
     def given_rows(self) -> Array | None:
@@ -217,30 +221,47 @@ class FunctionData(Regression):
 
     @property
     def box(self) -> Array:
-        trained = [x for x, _ in self.rows] if self.rows else self.train_domain or ()
+        trained = (
+            [x for row in self.rows for x in row[:-1]] if self.rows else self.train_domain or ()
+        )
         ends = [*self.domain, *trained]
-        return np.array([[min(ends), max(ends)]])
+        return np.tile([min(ends), max(ends)], (self.inputs, 1))
 
     def draw_inputs(self, streams: Streams, rows: int, *, test: bool = False) -> Array:
         low, high = self.domain if test else self.train_domain or self.domain
         if self.spacing == "even" and not test:
             return np.tile(np.linspace(low, high, rows)[:, None], (len(streams), 1, 1))
-        return low + (high - low) * streams.uniform("x", rows, 1)
+        return low + (high - low) * streams.uniform("x", rows, self.inputs)
 
     def targets(self, blocks: Sequence[Self], streams: Streams) -> Targets:
         f = partial(_evaluate, self.formula)
-        return Targets(f, partial(_project, self.formula, self.domain))
+        if self.inputs == 1:
+            return Targets(f, partial(_project, self.formula, self.domain))
+
+        @cache
+        def sample() -> TestSet:
+            x = self.draw_inputs(streams.within("test"), _TEST_ROWS, test=True)
+            return TestSet(x, f(x))
+
+        return Targets(f, lambda _: sample())
+
+    def width(self) -> int:
+        # Each trial also holds its test rows.
+        return self.inputs if self.inputs == 1 else self.inputs * (1 + _TEST_ROWS // (self.n or 1))
 
 
 def _evaluate(formula: str | PythonObject, x: Array) -> Array:
-    """f (..., 1) at x (..., 1)."""
+    """f (..., 1) at x (..., d)."""
+    shape, inputs = (*x.shape[:-1], 1), np.split(x, x.shape[-1], axis=-1)
     with about("data.formula"):
         if isinstance(formula, str):
-            f = np.broadcast_to(_parse(formula).numbers({"x": x}), x.shape)
+            columns = dict(zip(Layout.numbered(len(inputs)).names, inputs, strict=True))
+            f = np.broadcast_to(_parse(formula).numbers(columns), shape)
         else:
-            contract = "it takes an array of x, and gives a finite number for each"
-            flat = checked(formula.name, contract, (x.size,), lambda: formula.value(x.flatten()))
-            f = flat.reshape(x.shape)
+            contract = "it takes an array for each input, and gives a finite number for each row"
+            flat = [column.flatten() for column in inputs]
+            f = checked(formula.name, contract, flat[0].shape, lambda: formula.value(*flat))
+            f = f.reshape(shape)
         if np.abs(f).max() > limits.MAGNITUDE:
             raise InputError(f"This exceeds {limits.MAGNITUDE:g} on its domain. Scale it down.")
     return f

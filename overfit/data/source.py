@@ -26,6 +26,12 @@ class Draw:
     target: Callable[[Array], Array] | None = None  # f: (1, M, d) → (T or 1, M, R)
     twin: Callable[[], Batch] | None = None  # other rows from the same targets
 
+    def test_rows(self, squared: bool) -> TestSet | None:
+        """The rows whose mean error is Eout, unless a quadrature gives it."""
+        if self.fresh:
+            return None if squared else self.fresh()
+        return self.test and self.test(None)
+
 
 class Source(ABC):
     """Draws data sets, and says what it offers. It is pickled to workers with all that it needs."""

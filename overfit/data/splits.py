@@ -25,8 +25,10 @@ METHOD_OF = {"folds": "kfold", "size": "holdout", "refit": "holdout"}
 class Validation(Block):
     """How rows are held out, and how a candidate is chosen on them."""
 
-    method: Literal["holdout", "kfold", "loo"] | None = key(
-        "Default: `holdout` with a `size`, else `kfold`.", None
+    method: Literal["holdout", "kfold", "loo", "cp", "bic", "gcv"] | None = key(
+        "The last three choose by that column, and hold out no rows. "
+        "Default: `holdout` with a `size`, else `kfold`.",
+        None,
     )
     size: Number = key(
         "Holdout: a fraction or a count of rows; negative takes the first.", 0.2, symbol="K"
@@ -45,6 +47,10 @@ class Validation(Block):
         "Outer folds. Default: 5 for a table with a choice to make and no test rows, else 0.", None
     )
 
+    @property
+    def holds_out(self) -> bool:
+        return self.method not in ("cp", "bic", "gcv")
+
 
 def split(
     batch: Batch, validation: Validation, layout: Layout, streams: Streams, name: str
@@ -53,6 +59,8 @@ def split(
 
     With groups or times, all trials of the batch must lead to folds of the same sizes.
     """
+    if not validation.holds_out:
+        return batch, []
     _check(batch, validation)
     shuffled = validation.shuffle and validation.method != "loo" and batch.times is None
     noise = streams.uniform(name, batch.rows) if shuffled else None

@@ -2,7 +2,7 @@
 
 plan        the sweep's points, grouped into jobs: a learner on a source of data
 evaluate    one job on some trials: draw, split, fit and score
-metrics     what is measured of each fit
+metrics     what is measured of each fit; `criteria` has those that estimate Eout from Ein
 selection   each trial's choice among the candidates
 statistics  means and error bars that merge
 run         all jobs on all trials, in chunks that any process can take

@@ -12,7 +12,7 @@ from overfit.core.streams import Streams
 from overfit.data.source import Draw, Source
 from overfit.data.splits import outer_split, split
 from overfit.engine.job import Job
-from overfit.engine.metrics import Fit, counts_mistakes, predictions, tally
+from overfit.engine.metrics import Fit, Metric, counts_mistakes, predictions, tally
 from overfit.engine.plan import Plan
 from overfit.engine.record import Recorder, Recording
 from overfit.engine.statistics import Tally
@@ -51,12 +51,9 @@ class Evaluation:
         def score(fit: Fit) -> Scores:
             fit = replace(fit, twin=next(twins, None))
             scores = {name: v for name, v in fit.path.diagnostics.items() if name in FLAGS}
-            for metric in self.plan.metrics[self.job]:
-                scores |= self._summed_up(metric.type, metric(fit))
-            full = {
-                n: v if v.ndim > 3 else np.broadcast_to(v, fit.ein.shape) for n, v in scores.items()
-            }
-            return full | recorder.look_at(fit.path)
+            return self._measured(fit, self.plan.metrics[self.job], scores) | recorder.look_at(
+                fit.path
+            )
 
         stretches = [
             recorder.keep(scores) for scores in self._walk(self.draw.batch, "folds", score)
@@ -71,13 +68,15 @@ class Evaluation:
         job, layout = self.job, self.job.source.layout
         assert job.setup.validation
         batch, folds = outer_split(self.draw.batch, job.setup.validation, layout, self.streams)
+        needed = [m for m in self.plan.metrics[job] if m.type in ("ein", "dof", job.criterion)]
         errors = {"outer_nested": job.error}
         if counts_mistakes(job):
             errors["outer_misclassified"] = job.setup.error_measure(layout, "misclassification")
 
         def score(fit: Fit) -> Scores:
-            assert fit.held_out
-            scores = {"eval": fit.held_out.mean}
+            scores = (
+                {"eval": fit.held_out.mean} if fit.held_out else self._measured(fit, needed, {})
+            )
             for name, error in errors.items():
                 outputs = predictions(job, fit.path, batch, folds[index].held)
                 scores[name] = tally(error, outputs, batch, fit.paired).sums
@@ -133,6 +132,14 @@ class Evaluation:
     def _from_rows(self) -> bool:
         """Whether standard errors come from each fit's own rows, as trials cannot give them."""
         return self.job.source.given or self.plan.trials == 1
+
+    def _measured(self, fit: Fit, metrics: list[Metric], scores: Scores) -> Scores:
+        """The scores with these metrics added, each for every trial, target and point."""
+        for metric in metrics:
+            scores = scores | self._summed_up(metric.type, metric(fit))
+        return {
+            n: v if v.ndim > 3 else np.broadcast_to(v, fit.ein.shape) for n, v in scores.items()
+        }
 
     def _summed_up(self, name: str, measured: Array | Tally | None) -> Scores:
         if not isinstance(measured, Tally):

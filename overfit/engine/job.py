@@ -43,6 +43,12 @@ class Job:
     def outer_folds(self) -> int:
         return (self.setup.validation and self.setup.validation.nested) or 0
 
+    @property
+    def criterion(self) -> str | None:
+        """The metric that stands in for the validation error, where no rows are held out."""
+        validation = self.setup.validation
+        return validation.method if validation and not validation.holds_out else None
+
     @cached_property
     def error(self) -> ErrorMeasure:
         return self.setup.error_measure(self.source.layout)

@@ -1,23 +1,24 @@
 """What is measured of each fit. Every metric is a column of curves.csv, with its standard error."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import pairwise, starmap
 from operator import add
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from overfit.config.schema import Config
 from overfit.core.batch import Array, Batch, TestSet
+from overfit.core.errors import InputError
 from overfit.core.registry import Definition, blamed, breach, register
 from overfit.data.source import Draw
 from overfit.engine.job import Job
 from overfit.engine.statistics import Tally
 from overfit.models.learner import HeldOut, Path
-from overfit.models.losses import ErrorMeasure, Squared
+from overfit.models.losses import ErrorMeasure
 
 ERROR = "error"  # the unit of Ein, Eout and all that can share an axis with them
 
@@ -57,7 +58,7 @@ class Fit:
     def test(self) -> TestSet:
         """The cheapest test set for these hypotheses."""
         assert self.draw.test
-        if self.draw.fresh and not isinstance(self.job.error, Squared):
+        if self.draw.fresh and self.job.setup.error != "squared":
             return self.draw.fresh()
         return self.draw.test(self.path.degree)
 
@@ -135,6 +136,28 @@ def _beyond(test: TestSet) -> Array:
     return np.asarray(test.missed + test.noise)[..., None]
 
 
+@dataclass(frozen=True)
+class Sweep:
+    """What a metric may need to know of all P points together."""
+
+    noise_variances: Array  # σ², (P,); NaN where it is not known
+    unknown_noise: list[Array]  # where it is not known, the points that share their rows
+
+    @classmethod
+    def of(cls, jobs: Sequence[Job]) -> Self:
+        variances = np.full(sum(job.points.size for job in jobs), np.nan)
+        samples: dict[str, list[Array]] = {}
+        for job in jobs:
+            for target, ((_, data), points) in enumerate(zip(job.targets, job.points, strict=True)):
+                known = job.source.noise_variances
+                # Rows that are given have noise, whether or not the config says how much.
+                if known is not None and (known[target] or not job.source.given):
+                    variances[points] = known[target]
+                else:
+                    samples.setdefault(repr((data, job.setup.validation)), []).append(points)
+        return cls(variances, [np.concatenate(points) for points in samples.values()])
+
+
 class Metric(Definition, ABC):
     """A number for each trial and point, whose mean over the trials is a column."""
 
@@ -150,6 +173,10 @@ class Metric(Definition, ABC):
     def measure(self, fit: Fit) -> Array | Tally | None:
         """(T, G, K), or anything that broadcasts to it."""
 
+    def across(self, scores: Mapping[str, Array], sweep: Sweep) -> Array:
+        """Its final values (T, P), from what was measured at all points. Few metrics need this."""
+        return scores[self.type]
+
     def __call__(self, fit: Fit) -> Array | Tally | None:
         if self.is_ours():
             return self.measure(fit)
@@ -164,7 +191,16 @@ class Metric(Definition, ABC):
 
 
 def metrics_for(job: Job, config: Config) -> list[Metric]:
-    return [metric for kind in Metric.registry.values() if (metric := kind()).applies(job, config)]
+    metrics = [
+        metric for kind in Metric.registry.values() if (metric := kind()).applies(job, config)
+    ]
+    if job.criterion and job.criterion not in (metric.type for metric in metrics):
+        raise InputError(
+            f"{job.criterion} needs an exact fit of a number under squared error, with no penalty "
+            "or a convex one. Use kfold.",
+            "validation.method",
+        )
+    return metrics
 
 
 @register("ein")
@@ -230,6 +266,27 @@ class Complexity(Reported):
 @register("dof")
 class DegreesOfFreedom(Reported):
     label = "effective parameters"
+
+    def applies(self, job: Job, config: Config) -> bool:
+        return self._is_measured(job) or bool({"dof", "rough dof"} & {*job.learner.reports})
+
+    def _is_measured(self, job: Job) -> bool:
+        noise = job.source.noise_variances
+        known = job.source.has_twins and noise is not None and bool(noise.all())
+        return known and "dof" not in job.learner.reports
+
+    def measure(self, fit: Fit) -> Array | None:
+        """Where no formula gives it: Σ (g − f) ε/σ², whose mean is Efron's Σ cov(g, y)/σ²."""
+        if not self._is_measured(fit.job):
+            return super().measure(fit)
+        assert fit.draw.target and fit.job.source.noise_variances is not None
+        f = fit.draw.target(fit.train.x)
+        noise = (fit.train.y - f) / fit.job.source.noise_variances
+        products = (
+            np.einsum("tnrk,tnr->trk", g - f[:, rows, :, None], noise[:, rows])
+            for rows, g in predictions(fit.job, fit.path, fit.train)
+        )
+        return reduce(add, products)
 
 
 @register("nonzero")

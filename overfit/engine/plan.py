@@ -24,8 +24,9 @@ from overfit.core.errors import InputError
 from overfit.core.ranking import Simpler
 from overfit.core.streams import Streams
 from overfit.core.table import Table, cell, column
+from overfit.engine import criteria  # noqa: F401  (it registers them)
 from overfit.engine.job import Job, try_out
-from overfit.engine.metrics import Metric, metrics_for
+from overfit.engine.metrics import Metric, Sweep, metrics_for
 from overfit.engine.references import checked_references
 from overfit.engine.selection import Selection, find_baseline
 from overfit.models.grid import auto_grid
@@ -87,6 +88,17 @@ class Plan:
         cheapest = min(job.batch_size for job in self.all_jobs)
         return max(100, min(cheapest, _SCORES_IN_A_CHUNK // self.size) // 100 * 100)
 
+    @property
+    def chunks(self) -> range:
+        return range(-(-self.trials // self.chunk))
+
+    def trials_of(self, chunk: int) -> range:
+        return range(self.trials)[chunk * self.chunk : (chunk + 1) * self.chunk]
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return Sweep.of(self.all_jobs)
+
     def locate(self, point: int) -> tuple[Job, int]:
         """The job that scores a point, and how far along its path the point lies."""
         job = next(job for job in self.all_jobs if point in job.points)
@@ -112,8 +124,8 @@ def make_plan(document: Document, overrides: Mapping[str, Any]) -> Plan:
 
     all_jobs = [job for own in jobs.values() for job in own]
     points, candidates = _list_points(jobs)
-    metrics = {job: metrics_for(job, config) for job in all_jobs}
     with document.blame():
+        metrics = {job: metrics_for(job, config) for job in all_jobs}
         config, notes = checked_references(config, points, metrics, candidates, overrides)
         baseline = find_baseline(config.baseline, points, jobs) if config.baseline else None
     selection = Selection.among(all_jobs, points, candidates, planner.tie)
@@ -303,4 +315,4 @@ def _simpler(key: str, jobs: list[Job]) -> str | None:
 def _usual_trials(jobs: list[Job]) -> int:
     if all(job.source.given for job in jobs):
         return 1
-    return 20 if any(job.learner.axis.stepwise for job in jobs) else 1000
+    return 20 if any(job.setup.training for job in jobs) else 1000

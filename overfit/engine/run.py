@@ -77,7 +77,7 @@ class Totals:
 def run_plan(plan: Plan, executor: Executor, progress: Progress = lambda _: None) -> Totals:
     for job in plan.all_jobs:
         job.learner.compile()
-    totals, chunks = Totals(plan), range(-(-plan.trials // plan.chunk))
+    totals, chunks = Totals(plan), plan.chunks
     # Workers that nobody asked for must together stay within the limit of one.
     room = int(plan.config.memory * 1e9 // max(job.memory for job in plan.all_jobs))
     if len(chunks) >= _CHUNKS_FOR_EACH_WORKER * executor.workers:
@@ -116,13 +116,12 @@ class _Bar:
 
 def tasks_of(plan: Plan, chunk: int) -> list[Task]:
     """Fold by fold, and within that so that tasks on the same draws are adjacent."""
-    jobs, first = plan.all_jobs, chunk * plan.chunk
-    last = min(first + plan.chunk, plan.trials)
+    jobs, trials = plan.all_jobs, plan.trials_of(chunk)
     tasks = [
-        Task(outer, number, range(start, min(start + job.batch_size, last)))
+        Task(outer, number, trials[start : start + job.batch_size])
         for number, job in enumerate(jobs)
         for outer in (None, *range(job.outer_folds))
-        for start in range(first, last, job.batch_size)
+        for start in range(0, len(trials), job.batch_size)
     ]
     sources = {job.source: number for number, job in enumerate(jobs)}
 
@@ -146,9 +145,17 @@ def run_chunk(plan: Plan, chunk: int) -> Chunk:
 
 
 @np.errstate(all="ignore")
+def trial_scores(plan: Plan, chunk: int) -> Scores:
+    """Each trial's own scores (T, P) in one chunk, without nested validation."""
+    tasks = [task for task in tasks_of(plan, chunk) if task.outer is None]
+    finished = ((task, run_task(plan, task)) for task in tasks)
+    return _side_by_side(plan, plan.trials_of(chunk), finished, Chunk())
+
+
+@np.errstate(all="ignore")
 def summarise(plan: Plan, tasks: list[Task], outcomes: Iterable[Outcome]) -> Chunk:
     """From the outcomes of one chunk's tasks, which come in the tasks' order."""
-    chunk, trials = Chunk(), range(tasks[0].trials.start, max(t.trials.stop for t in tasks))
+    chunk, trials = Chunk(), plan.trials_of(tasks[0].trials.start // plan.chunk)
     by_fold = groupby(zip(tasks, outcomes, strict=True), lambda pair: pair[0].outer)
     rounds = (_side_by_side(plan, trials, finished, chunk) for _, finished in by_fold)
     scores = next(rounds)
@@ -182,6 +189,19 @@ def _side_by_side(
                 scores[name] = np.full((len(trials), *values.shape[1:-1], plan.size), blank)
             scores[name][rows, ..., points] = values
         _merge(chunk.recordings, {(task.job, kind): r for kind, r in outcome.recordings.items()})
+    return _completed(plan, scores)
+
+
+def _completed(plan: Plan, scores: Scores) -> Scores:
+    """With what needs all the points. A criterion that is chosen by becomes the points' `eval`."""
+    metrics = {metric.type: metric for own in plan.metrics.values() for metric in own}
+    scores |= {
+        name: metrics[name].across(scores, plan.sweep) for name in metrics.keys() & scores.keys()
+    }
+    for job in (job for job in plan.all_jobs if job.criterion and job.criterion in scores):
+        for name in ("eval", "eval_bar"):
+            scores.setdefault(name, np.full_like(scores["ein"], np.nan))
+        scores["eval"][:, job.points] = scores[str(job.criterion)][:, job.points]
     return scores
 
 

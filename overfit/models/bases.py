@@ -15,7 +15,7 @@ from overfit.core.block import Names, Whole, key
 from overfit.core.errors import InputError, about
 from overfit.core.formula import Formula, find_name
 from overfit.core.layout import Layout
-from overfit.core.polynomials import legendre, monomials
+from overfit.core.polynomials import gauss, legendre, monomials
 from overfit.core.registry import blamed, checked, register
 from overfit.data.source import Source
 from overfit.models.features import Terms, columns_of
@@ -42,7 +42,7 @@ class Basis(Model):
         """The terms (..., q) at x (..., d)."""
         raise NotImplementedError
 
-    def basis_on(self, layout: Layout) -> Terms:
+    def basis_on(self, layout: Layout, source: Source | None = None) -> Terms:
         with blamed(type(self).__name__, _CONTRACT):
             names = tuple(map(str, self.names(layout.names)))
         return Terms(
@@ -59,7 +59,7 @@ class Basis(Model):
     def exact(self, setup: Setup, source: Source, axes: Axes) -> Linear:
         """One fit gives the whole path of λ, or of the budget."""
         penalty, layout, loss = setup.regularizer, source.layout, str(self.loss)
-        features = self.featurize(layout)
+        features = self.featurize(setup, source)
         if loss == "cross_entropy" and len(features.basis.names) * layout.outputs > limits.FEATURES:
             raise InputError(
                 f"{layout.outputs} classes × {len(features.basis.names):,} features are more than "
@@ -94,7 +94,7 @@ class PolynomialModel(Basis):
     degree: Whole = key("The highest total degree.", simpler="smaller")
     basis: Literal["legendre", "monomial"] = key("The polynomials of each input.", "legendre")
 
-    def basis_on(self, layout: Layout) -> Terms:
+    def basis_on(self, layout: Layout, source: Source | None = None) -> Terms:
         terms, inputs = self._products(layout), layout.names
         pattern = "L{1}({0})" if self.basis == "legendre" else "{0}^{1}"
         names = tuple(
@@ -103,7 +103,22 @@ class PolynomialModel(Basis):
         )
         orders = tuple(sum(term.values()) for term in terms)
         values = partial(self._multiply, terms, max(orders, default=0))
-        return Terms(names, values, orders, self.degree, self.scales_inputs)
+        basis = Terms(names, values, orders, self.degree, self.scales_inputs)
+        if source is None or len(inputs) > 1 or not terms:
+            return basis
+        return replace(basis, curvature=partial(self._curvature, source, len(terms)), straight=1)
+
+    def _curvature(self, source: Source, degree: int, _knots: None) -> list[Array]:
+        """Over the range of x. Gauss's rule is exact for g″²."""
+        [(low, high)], (nodes, weights) = self.input_range(source), gauss(degree)
+        x, power = low + (high - low) * (nodes + 1) / 2, np.polynomial.polynomial
+        value, derive = (
+            (np.polynomial.legendre.legval, np.polynomial.legendre.legder)
+            if self.basis == "legendre"
+            else (power.polyval, power.polyder)
+        )
+        bends = value(x, derive(np.eye(degree + 1)[:, 1:], 2)).T
+        return [(bends * np.sqrt((high - low) * weights)[:, None])[None]]
 
     def _multiply(self, terms: list[_Term], top: int, x: Array) -> Array:
         table = (legendre if self.basis == "legendre" else monomials)(x, top)
@@ -166,7 +181,7 @@ class LinearModel(Basis):
     def formulas(self) -> Sequence[str] | None:
         return self.features
 
-    def basis_on(self, layout: Layout) -> Terms:
+    def basis_on(self, layout: Layout, source: Source | None = None) -> Terms:
         with about("model.features"):
             terms = self._read(layout) if self.features else columns_of(layout, self.terms)
         if len(terms.names) < (self.terms or 0):

@@ -16,7 +16,9 @@ def has_contours(learner: Learner) -> TypeGuard[Linear]:
     if not omega.penalty.elastic or omega.matrix is not None:
         return False
     # Neither components nor a standardised bias are among the weights that are reported.
-    if features.components or (features.standardised and features.bias and omega.importance[0]):
+    if features.components or features.smooth:
+        return False
+    if features.standardised and features.bias and omega.importance[0]:
         return False
     quadratic = learner.loss == "squared" and learner.layout.outputs == 1
     return quadratic and np.count_nonzero(omega.importance) == 2

@@ -1,5 +1,6 @@
 """Model averaging: a learner that fits another several times, and averages the predictions."""
 
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -9,7 +10,7 @@ import numpy as np
 
 from overfit.core import limits
 from overfit.core.batch import Array, Batch
-from overfit.core.block import Block, Integer, key
+from overfit.core.block import Block, Integer, Names, key
 from overfit.core.streams import Streams
 from overfit.models.learner import Axis, Learner, Path, in_stacks
 from overfit.models.losses import log_probabilities
@@ -23,10 +24,11 @@ _Stack = tuple[int, Path]
 class Ensemble(Block):
     """An average of several fits."""
 
-    type: Literal["bagging", "restarts", "bayes"] = key(
-        "Over resampled rows, over starting weights, or over the posterior."
+    type: Literal["bagging", "restarts", "bayes", "average"] = key(
+        "Over resampled rows, over starting weights, over the posterior, or over other variants."
     )
     members: Integer = key("Fits to average.", 20, ge=1, le=limits.MEMBERS)
+    of: Names | None = key("For `average`: the variants, each at one setting.", None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,7 @@ class Average(Path):
     logits: bool
     linear: bool  # whether the members are linear in weights on the same features
     diagnostics: dict[str, Array]
+    models: Sequence[dict[str, Any]] = ()  # each member's block, if they differ
 
     def predict(self, x: Array) -> Array:
         with np.errstate(invalid="ignore"):  # a member that diverged makes the mean NaN
@@ -80,8 +83,13 @@ class Average(Path):
         return self._mean(_unstack(w, n) for n, w in stacked) if self.linear and stacked else None
 
     def export(self, k: int) -> dict[str, Any] | None:
-        members = [member.export(k) for member in self._members]
-        return None if None in members else {"members": members}
+        members = [exported for member in self._members if (exported := member.export(k))]
+        if len(members) < self._count:
+            return None
+        if self.models:
+            pairs = zip(self.models, members, strict=True)
+            members = [{"model": model, "members": m.get("members", [m])} for model, m in pairs]
+        return {"members": members}
 
     @property
     def _count(self) -> int:
@@ -127,7 +135,8 @@ class Averaged(Learner):
 
     @property
     def reports(self) -> Collection[str]:
-        return self.learner.reports
+        """The members' mean `dof` is only near that of their average."""
+        return ["rough dof" if name == "dof" else name for name in self.learner.reports]
 
     def memory(self, rows: int, folds: int) -> int:
         """Members that step are all at work together; others leave only their paths."""
@@ -160,9 +169,32 @@ class Averaged(Learner):
 
     @property
     def _linear(self) -> bool:
-        """Not so for a network, nor for polynomials that each scale their own sample of rows."""
+        """Not so for a network, nor for bases that each follow their own sample of rows."""
         features, hidden = (getattr(self.learner, name, None) for name in ("features", "hidden"))
-        return features is not None and not hidden and not (self.resample and features.boxed)
+        return features is not None and not hidden and not (self.resample and features.learns_basis)
+
+
+@dataclass(frozen=True, eq=False)
+class Committee(Learner):
+    """Unlike learners, each fitted as it would be alone, to the end of its path."""
+
+    learners: Sequence[Learner]
+    models: Sequence[dict[str, Any]]  # the block of each, for model.json
+    logits: bool
+
+    def footprint(self, rows: int) -> int:
+        return sum(learner.footprint(rows) for learner in self.learners)
+
+    def memory(self, rows: int, folds: int) -> int:
+        return sum(learner.memory(rows, folds) for learner in self.learners)
+
+    def compile(self) -> None:
+        for learner in self.learners:
+            learner.compile()
+
+    def fit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
+        stacks = [(1, deque(learner.fit(batch, streams), 1)[0]) for learner in self.learners]
+        yield Average(stacks, batch.trials, self.logits, False, {}, self.models)
 
 
 def _unstack(array: Array, members: int) -> Array:

@@ -60,7 +60,9 @@ class Estimator(Model):
         wanted = self.gives_probabilities and setup.error != "misclassification"
         fit, probabilities = self.fitter(layout, wanted and bool(layout.classes))
         logits = self.loss == "cross_entropy"
-        return OneByOne(self.name, fit, self.featurize(layout), layout, logits, probabilities)
+        return OneByOne(
+            self.name, fit, self.featurize(setup, source), layout, logits, probabilities
+        )
 
     def objective(self, setup: Setup) -> list[str]:
         return [self.name]

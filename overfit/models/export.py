@@ -21,7 +21,7 @@ def describe_model(
 ) -> dict[str, Any]:
     """Each member maps the inputs into its `box`, expands them, and applies its `layers`."""
     return {
-        "model": {"type": model.type, **model.written()},
+        "model": model.described(),
         "layout": asdict(layout),
         "ranges": box.tolist(),
         "members": exported and exported.get("members", [exported]),
@@ -55,8 +55,11 @@ class SavedModel:
 
     def estimate(self, x: Array) -> Array:
         """E[y] (M, R) for inputs (M, d); for classes, of their ±1 codes."""
+        members = self.document["members"]
+        if members and "model" in members[0]:  # an average of models of different forms
+            return np.mean([SavedModel(self.document | one).estimate(x) for one in members], axis=0)
         if self.fitted is None:
-            outputs = [self._outputs(member, x) for member in self.document["members"]]
+            outputs = [self._outputs(member, x) for member in members]
         else:
             outputs = [self.fitted.predict(x[None])[0, ..., 0]]
         if self.model.loss == "cross_entropy":
@@ -66,7 +69,8 @@ class SavedModel:
     def _outputs(self, member: dict[str, Any], x: Array) -> Array:
         if box := member["box"]:
             x = (x - np.array(box["centre"])) * np.array(box["factor"])
-        signal = self.model.basis_on(self.layout)(x)
+        knots = np.array([member["knots"]], float) if member.get("knots") else None
+        signal = self.model.basis_on(self.layout)(x[None], knots)[0]
         for depth, layer in enumerate(member["layers"]):
             if depth:
                 ACTIVATIONS[member["activation"]].apply(signal)

@@ -1,7 +1,7 @@
 """From inputs to features: a basis, and the scaling that each fit learns for itself."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import Any
 
@@ -22,13 +22,22 @@ class Terms:
     """A basis on given inputs: the q raw features, without the constant."""
 
     names: tuple[str, ...]
-    values: Callable[[Array], Array]  # x (..., d) → (..., q)
+    values: Callable[..., Array]  # x (T or 1, M, d), and the knots if it has any → (T or 1, M, q)
     orders: tuple[int, ...]  # the degree of each, which `importance` calls q
     degree: int | None = None  # if all are polynomials in x, the highest degree
     boxed: bool = False  # whether `scale` maps the inputs to [-1, 1], instead of standardising
+    redundant: int = 0  # how many may be combinations of the others without that being news
 
-    def __call__(self, x: Array) -> Array:
-        return self.values(x)
+    # Where local functions lie: fixed, or placed by each fit from its x (T, N, d).
+    knots: Array | None = None
+    place: Callable[[Array], Array] | None = None
+    # From the knots, the diagonal blocks of an R with ‖R w‖² = ∫ g″², each (T or 1, any, terms).
+    curvature: Callable[[Any], list[Array]] | None = None
+    straight: int = 0  # how many directions of w have no curvature
+    complete: bool = False  # whether no function at all would do better under that penalty
+
+    def __call__(self, x: Array, knots: Array | None = None) -> Array:
+        return self.values(x) if knots is None else self.values(x, knots)
 
 
 def columns_of(layout: Layout, count: int | None = None) -> Terms:
@@ -50,8 +59,7 @@ class Affine:
         return scaled if self.axes is None else scaled @ self.axes
 
     def take(self, trials: slice) -> "Affine":
-        axes = None if self.axes is None else self.axes[trials]
-        return Affine(self.centre[trials], self.factor[trials], axes)
+        return Affine(*(_of_trials(part, trials) for part in (self.centre, self.factor, self.axes)))
 
     @property
     def magnification(self) -> Array:
@@ -75,6 +83,7 @@ class Features:
     scale: bool = False
     components: int | None = None
     bias: bool = True
+    smooth: bool = False  # whether the features are turned and scaled so that ∫ g″² = Σ w²
 
     def __post_init__(self) -> None:
         if len(self.basis.names) > limits.FEATURES:
@@ -98,7 +107,10 @@ class Features:
 
     @property
     def orders(self) -> tuple[int, ...]:
-        """The degree of each of the p features."""
+        """The degree of each of the p features. A penalty leaves those of degree 0 free."""
+        if self.smooth:
+            bent = len(self.basis.names) - self.basis.straight
+            return self._with_bias(0, (0,) * self.basis.straight + (1,) * bent)
         return self._with_bias(0, (1,) * self.components if self.components else self.basis.orders)
 
     @property
@@ -122,12 +134,22 @@ class Features:
     def standardised(self) -> bool:
         return self.scale and not self.basis.boxed
 
-    def learn_box(self, x: Array) -> Affine | None:
-        """For a scaled polynomial, the map of each input's range in x (T, N, d) to [-1, 1]."""
-        if not self.boxed:
-            return None
-        low, high = x.min(1, keepdims=True), x.max(1, keepdims=True)
-        return Affine((low + high) / 2, _reciprocal((high - low) / 2, varies(low, high)))
+    @property
+    def learns_basis(self) -> bool:
+        """Whether the raw features depend on the training rows."""
+        return self.boxed or self.basis.place is not None
+
+    def learn_basis(self, x: Array) -> "Transform":
+        """What the raw features take from x (T, N, d): each input's range, and the knots."""
+        box, basis = None, self.basis
+        if self.boxed:
+            low, high = x.min(1, keepdims=True), x.max(1, keepdims=True)
+            box = Affine((low + high) / 2, _reciprocal((high - low) / 2, varies(low, high)))
+        knots = basis.place(x if box is None else box(x)) if basis.place else basis.knots
+        if not self.smooth:
+            return Transform(self, box, None, knots)
+        assert basis.curvature
+        return Transform(self, box, _unit_curvature(basis.curvature(knots), basis.straight), knots)
 
     def learn_standard(self, raw: Array, ones: Array, varying: Array) -> Affine | None:
         """The standardisation and the principal axes of raw features (T, n, q).
@@ -150,12 +172,13 @@ class Features:
 
     def learn(self, x: Array) -> "Transform":
         """All the scaling of one fit, from its training inputs (T, N, d)."""
-        box = self.learn_box(x)
+        transform = self.learn_basis(x)
         if not self.standardised and not self.components:
-            return Transform(self, box)
-        raw = Transform(self, box).raw(x)
+            return transform
+        raw = transform.raw(x)
         varying = varies(raw.min(1, keepdims=True), raw.max(1, keepdims=True))
-        return Transform(self, box, self.learn_standard(raw, np.ones_like(x[..., :1]), varying))
+        standard = self.learn_standard(raw, np.ones_like(x[..., :1]), varying)
+        return replace(transform, standard=standard)
 
 
 @dataclass(frozen=True)
@@ -165,10 +188,11 @@ class Transform:
     features: Features
     box: Affine | None = None
     standard: Affine | None = None
+    knots: Array | None = None
 
     def raw(self, x: Array) -> Array:
         """The raw features (T or 1, M, q) of x (T or 1, M, d)."""
-        return self.features.basis(x if self.box is None else self.box(x))
+        return self.features.basis(x if self.box is None else self.box(x), self.knots)
 
     def finish(self, raw: Array, ones: Array) -> Array:
         """The p features, from the raw ones and the constant column."""
@@ -225,16 +249,46 @@ class Transform:
                 {"weights": w[int(bias) :].tolist(), "bias": (w[0] * bias).tolist()} for w in layers
             ],
             "box": self.box and self.box.export(),
+            "knots": None if self.knots is None else self.knots[0].tolist(),
         }
 
     def take(self, trials: slice) -> "Transform":
         box, standard = (None if a is None else a.take(trials) for a in (self.box, self.standard))
-        return Transform(self.features, box, standard)
+        return Transform(self.features, box, standard, _of_trials(self.knots, trials))
 
 
 def varies(low: Array, high: Array) -> Array:
     """Whether a column with these extremes is more than a constant with rounding errors."""
     return high - low > _ROUNDING * np.maximum(np.abs(low), np.abs(high))
+
+
+def _of_trials(values: Any, trials: slice) -> Any:
+    """What all trials share has a first axis of length 1."""
+    return values if values is None or len(values) == 1 else values[trials]
+
+
+def _unit_curvature(blocks: list[Array], straight: int) -> Affine:
+    """The map after which ‖R w‖² is the sum of w² over all but the first `straight` features.
+
+    With R = U diag(s) Vᵀ its axes are V/s. Each block gives its least s to the straight ones, if
+    there are as many as blocks, and a block of zeros gives all.
+    """
+    trials, size = len(blocks[0]), sum(block.shape[2] for block in blocks)
+    plain = sum(block.shape[2] for block in blocks if not block.any())
+    axes, free, start = np.zeros((trials, size, size)), np.zeros(size, bool), 0
+    for block in blocks:
+        own = slice(start, start := start + block.shape[2])
+        if not block.any():
+            axes[:, own, own], free[own] = np.eye(block.shape[2]), True
+            continue
+        missing = max(block.shape[2] - block.shape[1], 0)
+        _, s, vt = np.linalg.svd(np.pad(block, ((0, 0), (0, missing), (0, 0))), full_matrices=False)
+        s = np.maximum(s, 1e-15 * s[:, :1])
+        if straight > plain:
+            s[:, -1], free[own.stop - 1] = 1, True
+        axes[:, own, own] = vt.mT / s[:, None]
+    order = np.argsort(~free, kind="stable")
+    return Affine(np.zeros((1, 1, size)), np.ones((1, 1, size)), axes[..., order])
 
 
 def _reciprocal(values: Array, where: Array) -> Array:

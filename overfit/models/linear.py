@@ -103,16 +103,16 @@ class Linear(Learner):
 
     def problem(self, batch: Batch, *, reduce: bool = True) -> tuple[Transform, Problem]:
         """The scaling learnt from the batch, and the minimisation that remains."""
-        transform = Transform(self.features, self.features.learn_box(batch.x))
+        transform = self.features.learn_basis(batch.x)
         return self._pose(transform, self._rows(transform, batch, reduce=reduce), batch.mix)
 
     def cross_fit(
         self, batch: Batch, folds: Sequence[Fold], streams: Streams
     ) -> Iterator[tuple[Path, HeldOut]]:
-        if self.loss == "squared" and not self.features.boxed and _tile(folds, batch.rows):
+        if self.loss == "squared" and _tile(folds, batch.rows):
             if self._hat_pays(batch, folds):
                 return iter([self._by_hat_matrix(batch, folds, streams)])
-            if batch.rows > 4 * len(self.features.raw_names):
+            if not self.features.learns_basis and batch.rows > 4 * len(self.features.raw_names):
                 return iter([self._by_triangles(batch, folds)])
         return super().cross_fit(batch, folds, streams)
 
@@ -133,7 +133,7 @@ class Linear(Learner):
         self, transform: Transform, rows: Rows, mix: Array | None
     ) -> tuple[Transform, Problem]:
         standard = self.features.learn_standard(rows.raw, rows.ones, rows.varies)
-        transform = replace(transform, standard=standard)
+        transform = replace(transform, standard=standard or transform.standard)
         y = rows.parts if mix is None else rows.parts @ mix
         z = transform.finish(rows.raw, rows.ones)
         lengths = column_lengths(z) * transform.magnification
@@ -172,13 +172,20 @@ class Linear(Learner):
     def _usual_rank(self) -> int:
         """A text column's levels add up to the constant, so terms with its last one add nothing."""
         last = [column.names[-1] for column in self.layout.columns if column.levels]
-        return sum(not any(level in name for level in last) for name in self.features.names)
+        kept = sum(not any(level in name for level in last) for name in self.features.names)
+        return kept - self.features.basis.redundant
 
     def _hat_pays(self, batch: Batch, folds: Sequence[Fold]) -> bool:
         """Whether the shortcut applies, and its small systems cost less than decompositions."""
         if not self.omega.quadratic or self.budget:
             return False
-        if self.features.standardised or self.features.components:
+        features = self.features
+        if features.scale or features.components:
+            return False
+        # A smoothing spline is the best of all functions, so a fold's own knots would add nothing.
+        if features.learns_basis and not (
+            features.smooth and features.basis.complete and self.lambdas.all()
+        ):
             return False
         size = max(fold.stop - fold.start for fold in folds)
         if size * batch.y[0].size * len(self.lambdas) > _MOST_HELD_OUT:
@@ -207,7 +214,7 @@ class Linear(Learner):
 
     def _by_triangles(self, batch: Batch, folds: Sequence[Fold]) -> tuple[Path, HeldOut]:
         """Reduce each fold once, and assemble every training set from the reduced folds."""
-        unscaled = Transform(self.features)
+        unscaled = self.features.learn_basis(batch.x)
         pieces = [self._rows(unscaled, batch.take(fold.held)) for fold in folds]
 
         def fit(rows: Rows, count: int | None = None) -> LinearPath:

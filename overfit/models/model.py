@@ -5,13 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
-from overfit.core.batch import Batch
+import numpy as np
+
+from overfit.core.batch import Array, Batch
 from overfit.core.block import Block, Count, Faults, key
+from overfit.core.errors import InputError
 from overfit.core.layout import Layout
 from overfit.core.registry import Definition
 from overfit.data.source import Data, Source
 from overfit.data.splits import Validation
-from overfit.models.ensembles import Averaged, Ensemble
+from overfit.models.ensembles import Averaged, Committee, Ensemble
 from overfit.models.features import Features, Terms, columns_of
 from overfit.models.grid import LambdaRange
 from overfit.models.learner import Learner
@@ -33,15 +36,21 @@ class Setup:
     training: Training | None = None
     ensemble: Ensemble | None = None
     validation: Validation | None = None
+    members: Sequence["Setup"] = ()  # of an average of variants
     # Dotted keys that have no effect here, each with the reason and the fix.
     idle: Mapping[str, str] = field(default_factory=dict)
 
     def learner(self, source: Source, axes: Axes) -> Learner:
         """It takes those `axes` that one fit can serve, and says so in `axis` and `targets`."""
+        logits = self.model.loss == "cross_entropy"
+        if self.members:
+            learners = [member.learner(source, {}) for member in self.members]
+            return Committee(
+                learners, [member.model.described() for member in self.members], logits
+            )
         learner, ensemble = self.model.learner(self, source, axes), self.ensemble
         if ensemble is None or self.is_bayesian:
             return learner
-        logits = self.model.loss == "cross_entropy"
         return Averaged(learner, ensemble.members, ensemble.type == "bagging", logits)
 
     def error_measure(self, layout: Layout, name: str | None = None) -> ErrorMeasure:
@@ -63,17 +72,42 @@ class Model(Definition, Block):
     loss: Literal["squared", "cross_entropy"] | None = key(
         "What the fit minimises. Default: `cross_entropy` for classes, else `squared`.", None
     )
-    scale: bool | None = key("Scale the inputs inside each fit. Default: true for tables.", None)
+    scale: bool | None = key(
+        "Scale the inputs inside each fit. Default: true for tables, unless a spline has one.",
+        None,
+    )
     components: Count | None = key("Keep so many principal components.", None, simpler="smaller")
 
     @abstractmethod
     def learner(self, setup: Setup, source: Source, axes: Axes) -> Learner: ...
 
-    def basis_on(self, layout: Layout) -> Terms:
+    def described(self) -> dict[str, Any]:
+        return {"type": self.type, **self.written()}
+
+    def basis_on(self, layout: Layout, source: Source | None = None) -> Terms:
+        """A saved model has no `source`, and brings its own knots."""
         return columns_of(layout)
 
-    def featurize(self, layout: Layout) -> Features:
-        return Features(self.basis_on(layout), bool(self.scale), self.components, self.has_bias)
+    def featurize(self, setup: Setup, source: Source) -> Features:
+        basis, smooth = self.basis_on(source.layout, source), setup.regularizer.on_function
+        if smooth and (basis.curvature is None or self.components):
+            raise InputError(
+                "Curvature is for splines, bumps, and polynomials of one input, without "
+                "`components`. Use such a model, or the type l2.",
+                "regularizer.type",
+            )
+        return Features(basis, bool(self.scale), self.components, self.has_bias, smooth)
+
+    def scales_by_default(self, source: Source) -> bool:
+        return not source.synthetic
+
+    def input_range(self, source: Source) -> Array:
+        """Of each input as the basis sees it, (d, 2)."""
+        if self.scale:
+            return np.tile([-1.0, 1.0], (len(source.layout.names), 1))
+        if source.box is None:
+            raise InputError("The range of these inputs is not known. Set it.", "model.scale")
+        return source.box
 
     def lambda_range(self, setup: Setup, source: Source, batch: Batch) -> LambdaRange:
         """Where `lambda: auto` looks, judged from one trial's rows."""
@@ -133,7 +167,7 @@ class Model(Definition, Block):
         if setup.ensemble and setup.is_bayesian:
             posterior = Posterior(setup.ensemble.members, known_noise(source))
         return Trained(
-            features=self.featurize(source.layout),
+            features=self.featurize(setup, source),
             layout=source.layout,
             hidden=self.layers,
             activation=activation,

@@ -38,6 +38,7 @@ class Penalty(Definition, Block):
     registry: ClassVar[dict[str, Any]] = {}
     label: ClassVar[str] = "φ({w})"  # φ, for the objective line
     elastic: ClassVar[bool] = False  # whether smooth(u) = (1 − l1) u², which has faster solvers
+    on_function: ClassVar[bool] = False  # whether Ω is ∫ g″², which the features turn into Σ w²
     pole: ClassVar[bool] = False  # whether φ is infinite at 0, so that no weight can change sign
 
     lambda_: Size | None = key(
@@ -128,7 +129,7 @@ class Penalty(Definition, Block):
         """What is minimised, in symbols."""
         weight = "w" if self.toward is None else "(w − t)"
         gamma = "" if self.importance is None else "γ·"
-        omega = f"Σ {gamma}{self.label.replace('{w}', weight)}"
+        omega = self.label if self.on_function else f"Σ {gamma}{self.label.replace('{w}', weight)}"
         if self.matrix is not None:
             omega = f"‖Γ{weight}‖²"
         return (
@@ -219,6 +220,17 @@ class ElasticNet(Elastic):
     @property
     def l1(self) -> float:
         return self.l1_ratio
+
+
+@register("curvature")
+class Curvature(Elastic):
+    """∫ g″(x)² dx, for splines, bumps and polynomials. A straight line costs nothing."""
+
+    label, on_function = "∫ g″(x)² dx", True
+
+    def idle(self) -> dict[str, str]:
+        names = ("penalize_bias", "importance", "matrix", "toward")
+        return {f"regularizer.{name}": "a penalty on the weights, such as l2" for name in names}
 
 
 @register("weight_elimination")

@@ -24,12 +24,17 @@ class Comparison:
 
     def changes(self, saved: Table, now: Table) -> Iterator[str]:
         """A sentence for each thing that moved."""
-        if lost := [name for name in saved if name not in now]:
+        lost = [name for name in saved if name not in now]
+        added = [name for name in self.axes if name not in saved]
+        if lost:
             yield f"columns are gone: {', '.join(lost)}"
-        if added := [name for name in now if name not in saved]:
+        if added:
             yield f"columns are new: {', '.join(added)}"
         if lost or added:
             return
+        # A later release may measure more. What had no values cannot have moved.
+        kept = {*self.axes, *(name for name in saved if _has_values(saved[name]))}
+        now = Table({name: now[name] for name in saved if name.removesuffix("_se") in kept})
         before, after = self._rows(saved), self._rows(now)
         yield from self._unmatched(before, after, "gone")
         yield from self._unmatched(after, before, "new")
@@ -85,6 +90,10 @@ class Comparison:
         gaps = np.isfinite(old) != np.isfinite(new)
         share = gaps.sum() / max((np.isfinite(old) | np.isfinite(new)).sum(), 1)
         return np.where(gaps, np.inf if self.tolerance.gaps_matter(share) else 0, excess)
+
+
+def _has_values(values: Array) -> bool:
+    return any(plain(value) is not None for value in values.tolist())
 
 
 def _as_floats(table: Table) -> Table:

@@ -122,6 +122,8 @@ def _about(plan: Plan) -> dict[str, Any]:
 
 def _objective(setup: Setup) -> str:
     """What is minimised, on what, and how."""
+    if setup.ensemble and setup.ensemble.of:
+        return f"the average of {', '.join(setup.ensemble.of)}"
     model, clauses = setup.model, setup.model.objective(setup)
     how = "mapped to [-1, 1]" if model.scales_inputs else "standardised"
     clauses.append(f"inputs {how} inside each fit" if model.scale else "inputs not scaled")

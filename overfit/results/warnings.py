@@ -92,7 +92,7 @@ def _edge(plan: Plan, curves: Table, choice: Choice, name: str, nested: float) -
 def _tests_every_row(plan: Plan, choice: Choice) -> bool:
     """Whether `eval` and `nested` are means over the same given rows, and so can be compared."""
     job = plan.locate(choice.among[0])[0]
-    folded = job.setup.validation is not None and job.setup.validation.method != "holdout"
+    folded = job.setup.validation is not None and job.setup.validation.method in ("kfold", "loo")
     return job.source.given and folded and not job.source.in_time_order
 
 

@@ -21,6 +21,7 @@ CURVE = {"type": "legendre", "order": 4, "n": 14, "noise_variance": 0.1}
 MOONS, GLYPHS = {"type": "moons", "n": 24}, {"type": "glyphs", "n": 18, "classes": 3, "pixels": 6}
 ROWS = np.random.default_rng(0).normal(size=(20, 3)).tolist()
 LINEAR, SCALED = {"type": "linear"}, {"type": "linear", "scale": True}
+SMOOTHING = {"type": "spline", "knots": "all"}
 NETWORK, STEPS = {"type": "network", "hidden": [4, 3]}, {"epochs": 6, "check_every": 3}
 PATH, POSITIVE = {"lambda": [0, 1e-9, 0.01, 1, 100]}, {"lambda": [0.1, 1, 10]}
 
@@ -65,6 +66,18 @@ CASES = {
     "given rows": case({"type": "table", "rows": ROWS}, LINEAR, POSITIVE),
     "formula": case({"type": "function", "formula": "x", "n": 12}, LINEAR, POSITIVE),
     "apples": case({"type": "apples", "n": 24}, LINEAR, POSITIVE, error="misclassification"),
+    "spline": case(CURVE, {"type": "spline", "knots": 5}, PATH),
+    "spline, lasso": penalised(NUMBERS, {"type": "spline", "knots": 3}, POSITIVE, type="l1"),
+    "smoothing spline": penalised(CURVE, SMOOTHING, {"lambda": [1e-5, 0.1]}, type="curvature"),
+    "smooth classes": penalised(
+        MOONS | {"noise_variance": 2}, SMOOTHING | {"scale": True}, POSITIVE, type="curvature"
+    ),
+    "bumps": case(CURVE, {"type": "rbf", "centres": 9}, POSITIVE),
+    "smooth bumps": penalised(NUMBERS, {"type": "rbf", "centres": 4}, POSITIVE, type="curvature"),
+    "trained bumps": case(MOONS, {"type": "rbf", "centres": 4, "scale": True}, training=STEPS),
+    "smooth polynomial": penalised(
+        CURVE | {"n": 30}, {"type": "polynomial", "degree": 4}, POSITIVE, type="curvature"
+    ),
     # The examples of docs/extending.md.
     "huber": penalised(NUMBERS, LINEAR, POSITIVE, type="huber"),
     "huber, trained": case(
