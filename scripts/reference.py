@@ -29,6 +29,8 @@ def config_reference() -> Iterator[str]:
             own = {key: field for key, field in kind.key_fields().items() if key not in shared}
             yield from _keys(f"`{name}` of type `{kind_name}`", kind.__doc__, own, level=3)
     yield from _keys("`figures`", schema.Figure.__doc__, schema.Figure.key_fields())
+    for name, block in (("lines", schema.ReferenceLine), ("shade", schema.Shade)):
+        yield from _keys(f"An entry of `{name}`", block.__doc__, block.key_fields(), level=3)
     yield from _keys("`expect`", schema.Check.__doc__, schema.Check.key_fields())
 
 

@@ -14,7 +14,8 @@ compare:
   λ = 100: {lambda: 100}
 figures:
   - {x: lambda, y: [ein, eval, eout], at: {variant: validation}}
-  - {x: variant, y: eout, in: selection, at: {variant: [λ = 0.01, validation, λ = 100]}}
+  - {x: variant, y: eout, in: selection, at: {variant: [λ = 0.01, validation, λ = 100]},
+     title: Validation's choice beats a λ that is too small or too large}
 expect:
   - {claim: Validation's λ beats the low end of the grid,
      in: selection, metric: eout, at: {variant: validation}, below: {variant: λ = 0.01}}

@@ -34,7 +34,8 @@ compare:
       - [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1]
 figures:
   - {x: lambda, y: eout, at: {variant: [low orders, high orders]}, limits: [0.6, 2.2]}
-  - {x: lambda, y: eout, by: variant, limits: [0.6, 2.2]}
+  - {x: lambda, y: eout, by: variant, limits: [0.6, 2.2],
+     title: Five ways to spread the penalty over the orders}
 expect:
   - {claim: Charging high orders beats charging low ones when each has its best λ,
      metric: eout, at: {variant: high orders, lambda: best}, below: {variant: low orders}}

@@ -13,7 +13,8 @@ sweep:
   lambda: {from: 0, to: 2, points: 101, scale: linear}
 figures:
   - {x: lambda, y: eout, by: noise_variance, limits: [-0.04, 1]}
-  - {type: fits, at: {noise_variance: 0.5, lambda: [0, 0.1, best]}}
+  - {type: fits, at: {noise_variance: 0.5, lambda: [0, 0.1, best]},
+     title: "One noisy sample, fitted with no, some and the best decay"}
 expect:
   - {claim: Without noise the best λ is 0,
      metric: lambda, at: {noise_variance: 0, lambda: best}, value: 0, within: 0,

@@ -16,7 +16,7 @@ compare:
   line through 0: {model: {type: linear, bias: false}}
 figures:
   - {type: fits, at: {variant: [constant, line, line with decay]}, limits: [-2, 2]}
-  - {x: variant, y: [bias, variance, eout]}
+  - {x: variant, y: [bias, variance, eout], title: Bias and variance add up to Eout in each model}
 expect:
   - {claim: The constant's bias, source: "Learning From Data, lecture 8",
      metric: bias, at: {variant: constant}, value: 0.5, within: 0.008}

@@ -17,7 +17,8 @@ compare:
 baseline: {variant: closed form}
 figures:
   - {x: epoch, y: eaug, by: variant, limits: [0.3, 1]}
-  - {type: fits, by: variant, at: {epoch: 200}}
+  - {type: fits, by: variant, at: {epoch: 200},
+     title: Batch and stochastic descent end at the same fit}
 expect:
   - claim: Descent starts far from the closed form
     metric: eout_diff

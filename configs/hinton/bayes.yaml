@@ -19,7 +19,7 @@ compare:
 baseline: {variant: exact}
 figures:
   - {x: members, y: [bias, variance, eout], at: {variant: sampled, epoch: 200}}
-  - {type: fits, at: {variant: exact}}
+  - {type: fits, at: {variant: exact}, title: "The posterior mean, and how sure it is"}
 expect:
   - {claim: The average of 16 samples beats a single one,
      metric: eout, at: {variant: sampled, members: 16, epoch: 200}, below: {members: 1}}

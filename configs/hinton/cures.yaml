@@ -18,7 +18,8 @@ compare:
 baseline: {variant: plain}
 figures:
   - {x: variant, y: eout, in: selection}
-  - {x: epoch, y: eout, by: variant, at: {variant: [plain, fewer units, weight decay]}}
+  - {x: epoch, y: eout, by: variant, at: {variant: [plain, fewer units, weight decay]},
+     title: "Eout as training goes on, without early stopping"}
 expect:
   - claim: Fewer units beat the plain network
     metric: eout_diff + 2*eout_diff_se

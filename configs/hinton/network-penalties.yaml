@@ -16,7 +16,8 @@ compare:
 baseline: {variant: plain}
 figures:
   - {x: epoch, y: eout, by: variant, limits: [0.22, 0.42]}
-  - {type: fits, by: variant, at: {epoch: 1500}}
+  - {type: fits, by: variant, at: {epoch: 1500},
+     title: Each penalty smooths the fit at the last epoch}
   - {type: weights, by: variant, at: {epoch: 1500}, title: L2 shrinks the weights and L1 zeroes them}
 expect:
   - claim: L2 beats the plain network

@@ -13,7 +13,8 @@ sweep:
 baseline: {hidden: 16}
 figures:
   - {x: hidden, y: [ein, eout], at: {epoch: 2000}}
-  - {type: fits, at: {hidden: [1, 4, [16, 16]], epoch: 2000}}
+  - {type: fits, at: {hidden: [1, 4, [16, 16]], epoch: 2000},
+     title: "A small, a middling and a large network on one sample"}
 expect:
   - claim: One unit is too few
     metric: eout

@@ -16,7 +16,8 @@ compare:
 baseline: {variant: plain}
 figures:
   - {type: fits, by: variant, at: {epoch: 1500}}
-  - {x: epoch, y: eout, by: variant, limits: [0.24, 0.42]}
+  - {x: epoch, y: eout, by: variant, limits: [0.24, 0.42],
+     title: "With noise, Eout hardly turns up"}
 expect:
   - claim: Noise on the weights beats the plain network
     metric: eout_diff + 2*eout_diff_se

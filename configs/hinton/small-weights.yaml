@@ -21,7 +21,8 @@ compare:
 baseline: {variant: best line}
 figures:
   - {type: fits, at: {variant: network, epoch: [200, 600, 2000]}}
-  - {x: epoch, y: eout, by: variant, at: {variant: [best line, network]}}
+  - {x: epoch, y: eout, by: variant, at: {variant: [best line, network]},
+     title: Eout rests at that of the best line before it falls}
   - {x: epoch, y: omega, at: {variant: network}, title: The weights grow as the fit bends}
 expect:
   - claim: At epoch 200 the network has the Eout of the least-squares line

@@ -19,7 +19,8 @@ compare:
 baseline: {variant: plain}
 figures:
   - {x: variant, y: eout, at: {epoch: 300}}
-  - {x: epoch, y: eout, by: variant, limits: [0, 0.4]}
+  - {x: epoch, y: eout, by: variant, limits: [0, 0.4],
+     title: "Eout as training goes on, with each kind of change"}
 expect:
   - claim: Rotations beat the plain network
     metric: eout_diff + 2*eout_diff_se

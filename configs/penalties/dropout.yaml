@@ -15,7 +15,8 @@ compare:
 baseline: {variant: plain}
 figures:
   - {type: fits, by: variant, at: {epoch: 1000}}
-  - {x: epoch, y: [ein, eout], by: variant, limits: [0, 0.25]}
+  - {x: epoch, y: [ein, eout], by: variant, limits: [0, 0.25],
+     title: "With dropout, Ein stays higher and Eout stays low"}
 expect:
   - claim: With dropout the network gets more training rows wrong
     metric: ein

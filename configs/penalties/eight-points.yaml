@@ -20,7 +20,7 @@ compare:
   L1: {regularizer: {type: l1, lambda: 0.16}}
 figures:
   - {type: weights, x: variant}
-  - {type: fits, by: variant, limits: [-0.2, 1.5]}
+  - {type: fits, by: variant, limits: [-0.2, 1.5], title: The four fits to the eight points}
 expect:
   - {claim: Degree 8 has huge weights, metric: omega, at: {variant: degree 8}, above: 1000000}
   - {claim: The cubic has small ones, metric: omega, at: {variant: cubic}, below: 2}

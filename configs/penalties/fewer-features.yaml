@@ -13,8 +13,10 @@ compare:
   principal components: {sweep: {components: [1, 2, 3, 4, 6, 8, 12, 16, 20]}}
 figures:
   - {x: variant, y: [ein, eout]}
-  - {x: terms, y: [ein, eout], at: {variant: first inputs}}
-  - {x: components, y: [ein, eout], at: {variant: principal components}}
+  - {x: terms, y: [ein, eout], at: {variant: first inputs},
+     title: Keeping only the first few inputs}
+  - {x: components, y: [ein, eout], at: {variant: principal components},
+     title: Keeping only the first few principal components}
 expect:
   - {claim: The four real inputs beat all 20,
      metric: eout, at: {variant: first inputs, terms: 4}, below: {variant: all 20 inputs}}

@@ -16,8 +16,8 @@ compare:
   L2: {regularizer.type: l2}
 figures:
   - {type: weights, x: lambda, by: variant}
-  - {x: lambda, y: nonzero, by: variant}
-  - {x: lambda, y: eout, by: variant}
+  - {x: lambda, y: nonzero, by: variant, title: "L1 sets weights to exactly 0, and L2 never does"}
+  - {x: lambda, y: eout, by: variant, title: Eout along λ under L1 and under L2}
 expect:
   - {claim: At λ = 10 L1 has removed about three of the eight inputs,
      metric: nonzero, at: {variant: L1, lambda: 10}, value: 4.8, within: 0.3}

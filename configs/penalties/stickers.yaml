@@ -16,7 +16,8 @@ sweep:
 baseline: {lambda: 1}
 figures:
   - {type: weights, x: lambda, at: {sticker: 0.3}}
-  - {x: lambda, y: [ein, eout], at: {sticker: 0.3}}
+  - {x: lambda, y: [ein, eout], at: {sticker: 0.3},
+     title: Eout is lowest once the sticker is dropped}
 expect:
   - {claim: With little penalty the model trusts the sticker,
      in: weights, metric: weight_mean, at: {sticker: 0.3, lambda: 1, term: sticker}, above: 0.9}

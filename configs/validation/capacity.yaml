@@ -11,7 +11,8 @@ sweep:
   degree: 0..13
 figures:
   - {x: degree, y: [ein, eout, bias, variance]}
-  - {type: fits, at: {degree: [1, 3, 13]}, limits: [-2, 2]}
+  - {type: fits, at: {degree: [1, 3, 13]}, limits: [-2, 2],
+     title: "Too stiff, about right and too free: single fits and their mean"}
 expect:
   - {claim: Ein falls with the degree,
      metric: ein, at: {degree: 3}, below: {degree: 1}, above: {degree: 13}}

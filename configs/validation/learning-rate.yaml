@@ -13,8 +13,10 @@ sweep:
 baseline: {learning_rate: 0.001}
 figures:
   - {x: epoch, y: eout, by: learning_rate, limits: [0.25, 0.45]}
-  - {x: epoch, y: ein, by: learning_rate, limits: [0, 0.45]}
-  - {type: fits, by: learning_rate, at: {epoch: 2000}}
+  - {x: epoch, y: ein, by: learning_rate, limits: [0, 0.45],
+     title: A higher learning rate lowers Ein sooner}
+  - {type: fits, by: learning_rate, at: {epoch: 2000},
+     title: "At the last epoch, a higher rate has fitted more noise"}
 expect:
   - claim: More epochs lower Ein
     metric: ein

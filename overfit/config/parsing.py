@@ -7,12 +7,17 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from overfit.config import keys
-from overfit.config.schema import Check, Figure
+from overfit.config.schema import Check, Figure, ReferenceLine, Shade
 from overfit.core.block import Block
 from overfit.core.errors import InputError, suggest
 
 _Block = TypeVar("_Block", bound=Block)
-_LISTED: dict[str, type[Block]] = {"figures": Figure, "expect": Check}
+_LISTED: dict[str, type[Block]] = {
+    "figures": Figure,
+    "expect": Check,
+    "lines": ReferenceLine,
+    "shade": Shade,
+}
 
 
 def parse(block: type[_Block], values: Any, prefix: str = "") -> _Block:
@@ -22,7 +27,8 @@ def parse(block: type[_Block], values: Any, prefix: str = "") -> _Block:
         # A misspelt key also makes the real one missing; the misspelling is the news.
         error = min(failure.errors(), key=_dullness)
         path = _path(error, values)
-        holder = _LISTED.get(path[0], block) if len(path) > 2 else block
+        lists = [step for step in path[:-1] if step in _LISTED]
+        holder = _LISTED[lists[-1]] if lists else block
         key = ".".join([prefix, *path] if prefix else path)
         raise InputError(_explain(error, key, holder), key or None) from None
 
@@ -65,7 +71,7 @@ def _explain(error: ErrorDetails, key: str, holder: type[Block]) -> str:
         case "int_from_float":
             return f"Found {shown}. It must be a whole number."
         case "string_pattern_mismatch":
-            return f"{shown} is not allowed. Give a plain name that ends in .png, .svg or .pdf."
+            return f"{shown} is not allowed. Give a plain name ending in .png, .svg, .pdf or .gif."
         case "model_type" | "dict_type" | "model_attributes_type":
             return f"Found {shown}. Give keys and values, as in {{key: value}}."
         case kind if kind == "missing" or "tuple" in error["msg"].lower():

@@ -5,8 +5,9 @@ from typing import Any
 
 from overfit.config import keys
 from overfit.config.document import to_plain
-from overfit.config.schema import Config
+from overfit.config.schema import Config, is_style_file
 from overfit.config.variants import Variant, nest
+from overfit.core.block import as_list
 from overfit.models.model import Setup
 
 _Flat = dict[str, Any]  # by dotted key
@@ -55,7 +56,10 @@ def with_files(config: Mapping[str, Any], rename: Callable[[str], str]) -> dict[
             return [renamed(item) for item in value]
         return rename(value) if isinstance(value, str) else value
 
-    return {k: within(v) if k in ("data", "sweep", "compare") else v for k, v in config.items()}
+    named = {k: within(v) if k in ("data", "sweep", "compare") else v for k, v in config.items()}
+    if styles := config.get("style"):
+        named["style"] = [renamed(s) if is_style_file(s) else s for s in as_list(styles)]
+    return named
 
 
 def _fixed_values(variant: Variant, setups: Sequence[Setup]) -> _Flat:

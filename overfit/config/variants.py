@@ -10,7 +10,7 @@ from typing import Any, Self
 from overfit.config import keys
 from overfit.config.document import Document
 from overfit.config.parsing import parse
-from overfit.config.schema import BEST, Config
+from overfit.config.schema import BEST, Config, is_style_file
 from overfit.config.values import AUTO, axis_values, too_many_points
 from overfit.core import limits
 from overfit.core.errors import InputError
@@ -111,6 +111,10 @@ def read_config(document: Document, overrides: Mapping[str, Any]) -> tuple[Confi
         whole.pop("sweep", None)
     with document.blame():
         config = parse(Config, {key: value for key, value in whole.items() if value is not None})
+        home = Path() if "style" in overrides else folder
+        if config.style:
+            styles = [_anchored(s, home, "style") if is_style_file(s) else s for s in config.style]
+            config = config.model_copy(update={"style": styles})
         base = Variant.read(blocks | {"sweep": config.sweep}, folder)
     layers = {}
     for name, written in config.compare.items():
@@ -208,9 +212,9 @@ def _strength(key: str, value: Any) -> float:
     return float(value) if key == LAMBDA else value
 
 
-def _anchored(name: Any, folder: Path) -> Any:
+def _anchored(name: Any, folder: Path, key: str = "data.file") -> Any:
     if not isinstance(name, str):
         return name
     if "\0" in name:
-        raise InputError("A file name cannot contain a null character. Remove it.", "data.file")
+        raise InputError("A file name cannot contain a null character. Remove it.", key)
     return str((folder / os.path.expanduser(name)).resolve())  # noqa: PTH111

@@ -74,6 +74,23 @@ class Table(dict[str, Array]):
             found.setdefault(tuple(values[index] for values in columns), []).append(index)
         return {key: np.array(rows) for key, rows in found.items()}
 
+    def split(self, names: Sequence[str]) -> list[tuple[dict[str, Any], "Table"]]:
+        """Each combination of these columns, with its rows."""
+        groups = self.groups(names).items()
+        return [(dict(zip(names, key, strict=True)), self.take(rows)) for key, rows in groups]
+
+    def levels(self, name: str) -> list[Any]:
+        """The values that a column takes, in order of appearance."""
+        found = dict.fromkeys(map(plain, self[name].tolist())) if name in self else {}
+        return [value for value in found if value is not None]
+
+    def varying(self, names: Iterable[str]) -> list[str]:
+        return [name for name in dict.fromkeys(names) if len(self.levels(name)) > 1]
+
+    def has_numbers(self, name: str) -> bool:
+        numeric = name in self and self[name].dtype.kind in "if"
+        return numeric and bool(np.isfinite(self[name]).any())
+
 
 def cell(value: Any) -> Any:
     """A config's value as it stands in a table: lists, mappings and objects become text."""

@@ -265,7 +265,7 @@ class Complexity(Reported):
 
 @register("dof")
 class DegreesOfFreedom(Reported):
-    label = "effective parameters"
+    label, unit = "effective parameters", "count"
 
     def applies(self, job: Job, config: Config) -> bool:
         return self._is_measured(job) or bool({"dof", "rough dof"} & {*job.learner.reports})
@@ -291,7 +291,7 @@ class DegreesOfFreedom(Reported):
 
 @register("nonzero")
 class NonzeroWeights(Reported):
-    label = "nonzero weights"
+    label, unit = "nonzero weights", "count"
 
 
 @register("lambda")
@@ -340,7 +340,7 @@ def never_negative(bias: Array, variance: Array) -> tuple[Array, Array]:
 
 @register("running")
 class StillRunning(Metric):
-    label = "share still training"
+    label, unit = "share still training", "share"
 
     def applies(self, job: Job, config: Config) -> bool:
         return job.learner.axis.patience is not None
@@ -353,6 +353,8 @@ class StillRunning(Metric):
 @register("misclassified")
 class Misclassified(Metric):
     """On real classes, the share that is wrong is wanted beside whatever is selected on."""
+
+    unit = "share"
 
     def applies(self, job: Job, config: Config) -> bool:
         return job.tested and counts_mistakes(job)

@@ -6,11 +6,12 @@ from typing import Any, TypeVar
 import numpy as np
 
 from overfit.config import keys
-from overfit.config.schema import BEST, Check, Config, Figure
+from overfit.config.resolved import flatten
+from overfit.config.schema import BEST, MARKS, Check, Config, Figure, Shade
 from overfit.core.block import as_list
 from overfit.core.errors import InputError, suggest
 from overfit.core.formula import Formula
-from overfit.core.table import Table, as_text
+from overfit.core.table import Table, as_text, show
 from overfit.engine.job import Job
 from overfit.engine.metrics import Metric, counts_mistakes
 from overfit.models.contours import has_contours
@@ -32,8 +33,9 @@ _DERIVED = {
         "misclassified": "misclassified",
     },
     "weights": dict.fromkeys(["term", "weight", "weight_scaled", "weight_mean"], "ein"),
+    "fits": dict.fromkeys(["x", "x1", "x2", "target", "mean", "sd", "spread", "fit_1"], "ein"),
 }
-_NEEDS = {
+NEEDS = {
     "selection": "This run has no selection table. It needs `validation`.",
     "weights": "This run has no weights table. It needs a model with weights.",
     "fits": "Fits can be drawn only for one or two numeric inputs. Draw a `curve`.",
@@ -66,6 +68,10 @@ def checked_references(
     config = config.model_copy(update={"baseline": baselines[0] if baselines else None})
     references.offered = _offered(config, metrics)
     references.terms = dict.fromkeys(term for job in metrics for term in job.learner.terms)
+    layout = next(iter(metrics)).source.layout
+    references.words = [*references.terms, layout.target, *layout.names, *layout.classes]
+    values = (item for job in metrics for item in flatten(job.setup).items())
+    references.fixed = set(map(keys.column, {key for key, v in values if type(v) in (int, float)}))
     figures = references.figures(config.figures or [])
     checked = {
         "figures": figures if figures or config.figures == [] else None,
@@ -89,7 +95,7 @@ def _offered(config: Config, metrics: _Metrics) -> dict[str, list[str]]:
         ]
         for table, derived in _DERIVED.items()
     }
-    offered |= {"curves": [*measured, *offered["curves"]], "fits": [], "contours": []}
+    offered |= {"curves": [*measured, *offered["curves"]], "contours": []}
     exists = {
         "curves": True,
         "selection": "eval" in measured,
@@ -116,11 +122,15 @@ class References:
     ) -> None:
         self.points, self.offered, self.candidates = points, offered, candidates
         self.terms: Collection[str] = ()  # the names of all weights
+        self.words: list[str] = []  # what else a figure may name: terms, inputs and classes
+        self.fixed: Collection[str] = ()  # the keys that are numbers, swept or not
         self.notes: list[str] = []
         self._overrides, self._lenient = overrides, False
 
     def each(self, key: str, items: list[_Item], check: Callable[[_Item], _Item]) -> list[_Item]:
-        reshaped = bool(set(self._overrides) - {"seed", "trials", "memory", "title", "about"})
+        reshaped = bool(
+            set(self._overrides) - {"seed", "trials", "memory", "title", "about", "style"}
+        )
         self._lenient, kept = reshaped and key not in self._overrides, []
         for i, item in enumerate(items):
             place = key if key == "baseline" else f"{key}.{i}"
@@ -165,21 +175,63 @@ class References:
 
     def figure(self, figure: Figure) -> Figure:
         tables = [figure.in_] if figure.in_ else ["curves", "selection"]
-        self._table(figure.type if figure.type in _NEEDS else figure.in_ or "curves")
+        self._table(figure.type if figure.type in NEEDS else figure.in_ or "curves")
         if figure.type in ("curve", "heatmap") and len(self.points) < 1 + (
             figure.type == "heatmap"
         ):
             wanted = "two swept keys" if figure.type == "heatmap" else "a swept key"
             raise _Missing(f"A {figure.type} needs {wanted}. Add a `sweep` or a `compare`.")
-        update: dict[str, Any] = {"x": figure.x and self._axis_or_column(figure.x)}
-        keyed, measured = ("y", "by") if figure.type == "heatmap" else ("by", "y")
+        heatmap = figure.type == "heatmap"
+        update: dict[str, Any] = {"x": figure.x and self._position(figure.x, tables)}
+        keyed, measured = ("y", "by") if heatmap else ("by", "y")
+        names = self._still_swept(getattr(figure, keyed))
         update[keyed] = [
-            self._axis(name) for name in self._still_swept(getattr(figure, keyed))
+            self._position(n, tables) if heatmap else self._axis(n) for n in names
         ] or None
         for text in getattr(figure, measured) or []:
             self._formula(text, ["weights"] if figure.type == "weights" else tables)
         at = {name: figure.at[name] for name in self._still_swept(figure.at)}
-        return figure.model_copy(update=update | {"at": self.at(at, figure.type)})
+        update["at"] = self.at(at, figure.type)
+        update["shade"] = self._overlays(figure, ["fits"] if figure.type == "fits" else tables)
+        figure = figure.model_copy(update=update)
+        self._labels(figure)
+        if figure.animated:
+            self._movement(figure)
+        return figure
+
+    def _overlays(self, figure: Figure, tables: Sequence[str]) -> list[Shade]:
+        """The shaded areas, with the formula of a line in place of its label."""
+        for line in figure.lines:
+            used = self._formula(line.y or line.x or "", tables)
+            moving = [n for n in used if n == figure.x or n not in (*self.points, *self.fixed)]
+            if line.x and moving:
+                raise InputError(f"A vertical line cannot follow {moving[0]}. Give it a fixed `x`.")
+        formulas, areas = {line.label: line.y for line in figure.lines}, []
+        for area in figure.shade:
+            sides = [formulas.get(side) or side for side in area.between]
+            for side in sides:
+                if side not in self.points.levels("variant"):
+                    self._formula(side, tables)
+            areas.append(area.model_copy(update={"between": sides}))
+        return areas
+
+    def _labels(self, figure: Figure) -> None:
+        """Under overrides a label may have lost what it named, and is then idle."""
+        known = [figure.x or "", *(figure.y or ()), *(figure.by or ()), *self.points]
+        known += [name for columns in self.offered.values() for name in columns]
+        known += [show(value) for name in self.points for value in self.points.levels(name)]
+        known += [*MARKS, *self.words, *(line.y or line.x or "" for line in figure.lines)]
+        for name in () if self._lenient else figure.names.keys() - known:
+            hint = suggest(name, filter(None, known))
+            raise InputError(f"`labels` names '{name}', which no figure of this run has. {hint}")
+
+    def _movement(self, figure: Figure) -> None:
+        if not self.offered.keys() & {"fits", "weights"}:
+            raise _Missing("A GIF shows a fit or weights, and this run has none. Name a .png file.")
+        free = [n for n in self.points if isinstance(figure.at.get(n, []), list)]
+        free = [name for name in free if name == figure.x or figure.x not in self.points]
+        if not any(map(self.points.has_numbers, self.points.varying(free))):
+            raise _Missing("A GIF moves along a number, such as λ or the epoch. Sweep one, as `x`.")
 
     def _still_swept(self, names: Collection[str] | None) -> Iterator[str]:
         for name in names or ():
@@ -188,7 +240,7 @@ class References:
 
     def _table(self, table: str) -> None:
         if table not in self.offered:
-            raise _Missing(_NEEDS[table])
+            raise _Missing(NEEDS[table])
 
     def _require(self, name: str, value: Any, whole: Any) -> None:
         for one in (value, whole):
@@ -220,18 +272,27 @@ class References:
         if open_keys:
             raise _Missing(f"Several rows match. Add {' and '.join(open_keys)} to `at`.")
 
-    def _formula(self, text: str, tables: Sequence[str]) -> None:
+    def _formula(self, text: str, tables: Sequence[str]) -> list[str]:
+        """The names that it uses."""
         self._table(tables[0])
         every = [name for table in tables for name in column_names(table)]
         here = [*_with_errors([n for t in tables for n in self.offered.get(t, ())]), *self.points]
+        here += self.fixed
         known = dict.fromkeys([*here, *_with_errors(every), *map(keys.column, keys.every_key())])
-        for name in Formula(text).uses(known):
+        for name in (used := Formula(text).uses(known)):
             if name not in here:
                 fix = "Use another column, or add what this one needs."
                 raise _Missing(f"This run has no values of {name}. {fix}")
+        return used
 
-    def _axis_or_column(self, name: str) -> str:
-        return name if name in self.offered["curves"] else self._axis(name)
+    def _position(self, name: str, tables: Sequence[str]) -> str:
+        """A swept key, a column, or a formula of them."""
+        if name in self.offered["curves"]:
+            return name
+        if name.replace(".", "_").isidentifier():
+            return self._axis(name)
+        self._formula(name, tables)
+        return name
 
     def _is_axis(self, name: str) -> bool:
         return name in self.points or keys.column(name) in self.points

@@ -93,7 +93,7 @@ class CrossEntropy(ErrorMeasure):
 class Misclassification(ErrorMeasure):
     """1 where the wrong class has the highest output."""
 
-    label, needs_classes = "misclassification", True
+    label, needs_classes = "share misclassified", True
 
     def errors(self, g: Array, y: Array) -> Array:
         wrong = decode_classes(g, 2) != decode_classes(y, 2)

@@ -9,9 +9,9 @@ import numpy as np
 
 from overfit.core.batch import Array
 from overfit.core.table import Table, as_text, plain
-from overfit.report.lookup import swept_in
 from overfit.report.numbers import with_error
 from overfit.report.tolerance import Tolerance
+from overfit.results.results import Results
 
 Key = tuple[tuple[str, str], ...]  # the swept values that name a row
 
@@ -46,11 +46,10 @@ class Comparison:
             yield from self._moved_columns(_as_floats(saved), _as_floats(now), shared)
 
     def _rows(self, table: Table) -> dict[Key, int]:
-        return {self._key(row): number for number, row in enumerate(table.rows())}
+        return {self._key(row): number for number, row in enumerate(Results.swept(table).rows())}
 
     def _key(self, row: dict[str, Any]) -> Key:
-        named = (name for name in swept_in(row, self.axes) if row[name] is not None)
-        return tuple((name, _spelt(row[name])) for name in named)
+        return tuple((name, _spelt(row[name])) for name in self.axes if row[name] is not None)
 
     def _unmatched(self, own: Collection[Key], other: Collection[Key], fate: str) -> Iterator[str]:
         """`auto` grids are stretches of one lattice, so it is enough that they overlap."""
@@ -75,7 +74,7 @@ class Comparison:
             if count := np.count_nonzero(excess > 1):
                 named.add(name)
                 worst = int(excess.argmax())
-                extent = f" in {count:,} of {len(keys):,} rows, most" * (len(keys) > 1)
+                extent = f" in {count:,} of {len(keys):,} rows, most" if len(keys) > 1 else ""
                 change = _change(saved.row(worst), now.row(worst), name)
                 yield f"{name} moved{extent}{_place(keys[worst])}: {change}"
 
@@ -113,7 +112,7 @@ def _but_lambda(key: Key) -> Key:
 
 
 def _place(key: Key) -> str:
-    return f" at {', '.join(f'{name} = {value}' for name, value in key)}" * bool(key)
+    return f" at {', '.join(f'{name} = {value}' for name, value in key)}" if key else ""
 
 
 def _change(saved: dict[str, Any], now: dict[str, Any], name: str) -> str:

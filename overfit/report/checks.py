@@ -6,8 +6,6 @@ import numpy as np
 
 from overfit.config.schema import Check
 from overfit.core.table import plain, show
-from overfit.report.lookup import select
-from overfit.report.measures import measure, standard_error
 from overfit.results.results import Results
 
 
@@ -71,13 +69,15 @@ def _measure(
 
     The plan has refused what it could foresee. If there is no such row after all, the check fails.
     """
-    rows = select(results, getattr(results, check.in_), at)
+    rows = results.select(getattr(results, check.in_), at)
     if rows.size != 1:
         return None, None
     with np.errstate(invalid="ignore"):
-        value, se = measure(check.metric, rows).item(), standard_error(check.metric, rows).item()
+        value = results.measure(check.metric, rows).item()
+        se = results.standard_error(check.metric, rows).item()
     return plain(value), plain(se) or None
 
 
 def _place(at: dict[str, Any]) -> str:
-    return f" at {', '.join(f'{name} = {show(value)}' for name, value in at.items())}" * bool(at)
+    values = ", ".join(f"{name} = {show(value)}" for name, value in at.items())
+    return f" at {values}" if at else ""

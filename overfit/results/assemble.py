@@ -77,16 +77,15 @@ def assemble(plan: Plan, totals: Totals) -> Results:
     return results
 
 
-def naming(columns: Iterable[str]) -> dict[str, dict[str, str]]:
-    """What figures call the metrics, the errors and these swept keys, and the metrics' units.
+def naming() -> dict[str, dict[str, str]]:
+    """What figures call the metrics, the errors and the keys, and the metrics' units.
 
     They are saved with the results, which can then be drawn without a user's definitions.
     """
     symbols = {keys.column(key): trait(info, "symbol") for key, info in keys.every_key().items()}
     labels = {name: kind.label for name, kind in (ErrorMeasure.registry | Metric.registry).items()}
-    labels |= {name: symbols.get(name) for name in columns}
     return {
-        "labels": {name: label for name, label in labels.items() if label},
+        "labels": {name: label for name, label in (*labels.items(), *symbols.items()) if label},
         "units": {name: metric.unit for name, metric in Metric.registry.items() if metric.unit},
     }
 
@@ -116,7 +115,7 @@ def _about(plan: Plan) -> dict[str, Any]:
         "candidates": list(plan.candidates),
         "simpler": dict(plan.candidates),
         "tie": plan.selection.tie,
-        **naming(plan.points),
+        **naming(),
     }
 
 

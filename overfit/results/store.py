@@ -109,7 +109,7 @@ def _read_summary(folder: Path) -> dict[str, Any]:
 def _from_format_1(summary: dict[str, Any]) -> dict[str, Any]:
     """It did not yet say what its columns are called, and took only a larger λ for simpler."""
     simpler = {name: "larger" if name == "lambda" else None for name in summary["candidates"]}
-    return summary | naming([*summary["conditions"], *simpler]) | {"simpler": simpler}
+    return summary | naming() | {"simpler": simpler}
 
 
 def _read_results(folder: Path) -> Results:

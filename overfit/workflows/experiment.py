@@ -21,17 +21,26 @@ ConfigLike = str | Path | Mapping[str, Any] | Document
 
 
 def prepare(config: ConfigLike, overrides: Mapping[str, Any] | None = None) -> Plan:
-    """The plan of a path, a demo's name or a dict. Axes to add are named `sweep.KEY`.
+    """The plan of a path, a demo's name or a dict. Axes to add are named `sweep.KEY`."""
+    plan = _plan(config, overrides)
+    if plan.config.style or any(figure.math for figure in plan.config.figures or ()):
+        # matplotlib takes longer to import than most runs take to compute.
+        from overfit.report.figures import check_looks
 
-    A demo's checks are claims about the demo as it stands, so other settings leave them out.
-    """
+        with plan.document.blame():
+            check_looks(plan.config)
+    return plan
+
+
+def _plan(config: ConfigLike, overrides: Mapping[str, Any] | None) -> Plan:
+    """A demo's checks are claims about the demo as it stands, so other settings leave them out."""
     objects: dict[int, PythonObject] = {}
     overrides = from_python(overrides or {}, objects)
     if isinstance(config, Document):
         return make_plan(config, overrides)
     if isinstance(config, Mapping):
         return make_plan(Document(from_python(config, objects)), overrides)
-    document, changed = load_yaml(find_config(config)), set(overrides) - {"seed"}
+    document, changed = load_yaml(find_config(config)), set(overrides) - {"seed", "style"}
     if document.file not in demos().values() or not changed or "expect" in changed:
         return make_plan(document, overrides)
     document.values.pop("expect", None)

@@ -8,17 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from overfit.config import keys
-from overfit.config.parsing import parse
-from overfit.config.schema import Config, Figure
+from overfit.config.document import to_plain
+from overfit.config.schema import Figure
 from overfit.config.yaml import load_yaml
 from overfit.core.errors import InputError
-from overfit.core.table import Table, as_text
+from overfit.core.table import as_text
 from overfit.engine.plan import Plan
-from overfit.engine.references import References
 from overfit.report.file_names import file_names
 from overfit.results import store
 from overfit.results.folder import check_writable, publish
-from overfit.results.results import TABLES, Results
+from overfit.results.results import Results
 
 ROOT = Path("results")
 PAGE = "report.html"
@@ -83,18 +82,14 @@ def save_drawings(results: Results, folder: Path) -> None:
 
 def redraw(folder: Path) -> Results:
     """Draw again from the saved tables and the folder's config.yaml."""
+    from overfit.report.figures import checked
+
     results = store.load(folder)
     with load_yaml(folder / store.CONFIG).blame():
         # The user may have edited the figures since they were checked.
-        config = parse(Config, {"figures": results.config.get("figures")})
-        points = Table({name: results.curves[name] for name in results.axes})
-        offered = {name: list(table) for name in TABLES if (table := getattr(results, name)).size}
-        if config.figures:
-            figures = References(points, offered, results.candidates).figures(config.figures)
-            results.config["figures"] = [
-                figure.model_dump(mode="json", by_alias=True, exclude_defaults=True)
-                for figure in figures
-            ]
+        config = checked(results, results.config.get("figures"), results.config.get("style"))
+        edited = config.model_dump(by_alias=True, exclude_defaults=True, exclude={"title"})
+        results.config |= to_plain(edited)
         drawn = drawings(results)
     publish(folder, drawn, keep=True)
     results.files = list(drawn)

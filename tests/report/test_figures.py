@@ -6,15 +6,15 @@ from functools import cache
 import numpy as np
 import pytest
 import yaml
+from matplotlib.text import Text
 from numpy.testing import assert_allclose, assert_array_equal
 
 import overfit
 from overfit.core.errors import InputError
-from overfit.report.figures.direct import spread_out
-from overfit.report.figures.drawing import sheets
+from overfit.core.table import Table
+from overfit.report.figures import draw_figures
 from overfit.report.figures.scales import Scale
-from overfit.report.figures.style import house_style
-from overfit.report.figures.text import number
+from overfit.report.figures.text import number, spread_out
 
 CONFIGS = yaml.safe_load("""
 ridge:
@@ -61,6 +61,30 @@ network:
   model: {type: network, hidden: 12}
   training: {epochs: 300, check_every: 20, learning_rate: 0.05}
   validation: {method: holdout, size: 6}
+gap:
+  trials: 60
+  data: {type: moons}
+  model: {type: linear}
+  regularizer: {lambda: 0.01}
+  sweep: {n: [10, 20, 50, 100, 200, 500, 1000, 2000]}
+learning:
+  trials: 50
+  data: {type: linear, inputs: 5, noise_variance: 0.5}
+  model: {type: linear}
+  sweep: {n: [12, 15, 20, 30, 50, 80]}
+  compare: {quiet: {noise_variance: 0.1}, loud: {}}
+fine:
+  trials: 5
+  data: {type: legendre, order: 5}
+  model: {type: polynomial, degree: 3}
+  sweep: {n: "20:65:10", noise_variance: "0:3:10"}
+flowers:
+  data:
+    type: table
+    columns: [the sepal length of the flower in cm, the sepal width of the flower in cm, z, y]
+    rows: [[0, 1, 9, a], [1, 0, 8, b], [2, 5, 1, c], [3, 1, 0, b], [0, 2, 4, a], [3, 4, 4, c]]
+  model: {type: linear}
+  sweep: {lambda: "0.1:10:5"}
 budget:
   trials: 1
   data: {type: linear, inputs: 2, n: 20, correlation: 0.5, noise_variance: 0.3}
@@ -77,13 +101,13 @@ def computed(name):
 
 def drawn(name, *figures):
     results = computed(name)
-    with house_style():
-        return sheets(replace(results, config=results.config | {"figures": list(figures) or None}))
+    return draw_figures(
+        replace(results, config=results.config | {"figures": list(figures) or None})
+    )
 
 
 def panels(name, **figure):
-    (sheet,) = drawn(name, figure).values()
-    return sheet.figure.axes
+    return computed(name).figure(**figure).axes
 
 
 def line(axes, label):
@@ -107,10 +131,12 @@ def test_a_line_has_its_rows_a_band_of_one_standard_error_and_its_minimum_marked
 def test_zero_stands_beside_a_log_axis_and_its_huge_mean_is_marked_at_the_edge():
     (axes,) = panels("ridge", x="lambda", y="eout", at={"noise_variance": 0.5})
     eout = computed("ridge").curves.where(noise_variance=0.5)["eout"]
-    assert axes.get_xscale() == "log"
-    assert axes.get_xticklabels()[0].get_text() == "0"
+    across = axes.transData.transform([(x, 1) for x in (0, 0.001, 0.01, 0.1, 100)])[:, 0]
+    assert_allclose(np.diff(across)[1:], np.diff(across)[1] * np.array([1, 1, 3]))
+    assert {"0", "0.001"} <= {tick.get_text() for tick in axes.get_xticklabels()}
+    assert axes.get_xlim()[0] < 0 and across[1] - across[0] > 30
     assert axes.get_ylim()[1] < eout[0] / 1000
-    assert_allclose(line(axes, "unstable")[:, 0], [axes.get_xticks()[0], axes.get_ylim()[1]])
+    assert_allclose(line(axes, "unstable")[:, 0], [0, axes.get_ylim()[1]])
 
 
 def test_a_far_level_calls_for_a_log_axis_and_a_table_has_its_choices_written():
@@ -201,8 +227,8 @@ def test_a_fan_surrounds_the_mean_fit_and_states_bias_and_variance():
 
 
 def test_training_is_drawn_beside_the_fits_at_the_chosen_epoch_and_the_last():
-    (sheet,) = drawn("network").values()
-    curve, chosen, last = sheet.figure.axes
+    assert list(drawn("network")) == ["curve.png"]
+    curve, chosen, last = panels("network")
     results = computed("network")
     epoch = results.selection["epoch"][0]
     assert line(curve, "validation's choice")[0] == [epoch]
@@ -290,3 +316,123 @@ def test_an_axis_is_logarithmic_when_its_values_are_spaced_so(values, log):
 def test_names_move_apart_no_more_than_they_must():
     places = spread_out(np.array([0, 0.5, 0.5, 0.8]), np.full(4, 0.1))
     assert_allclose(places, [0.05, 0.45, 0.55, 0.8])
+
+
+def test_a_formula_is_its_own_label_and_a_quantity_keeps_its_colour():
+    def colours(axes):
+        return [axes.lines[i].get_color() for i in (0, 1)]
+
+    along = {"x": "lambda", "at": {"variant": "L2"}}
+    (plain,) = panels("lasso", y=["ein", "eout"], **along)
+    (roots,) = panels("lasso", y=["sqrt(ein)", "sqrt(eout)"], **along)
+    assert plain.get_ylabel() == "Squared error"
+    assert roots.get_ylabel() == r"sqrt($E_\mathrm{in}$), sqrt($E_\mathrm{out}$)"
+    assert colours(roots) == colours(plain)
+    (parts,) = panels("sine", y=["bias", "variance"])
+    (together,) = panels("sine", y=["bias", "variance", "ein", "eout"])
+    assert colours(parts) == colours(together)
+    assert len({line.get_color() for line in together.lines[:4]}) == 4
+
+
+@pytest.mark.parametrize("y", [["eval", "ein + 2*dof*0.5/20"], ["eout", "dof"]])
+def test_what_is_listed_together_shares_an_axis_and_its_limits(y):
+    (axes,) = panels("ridge", x="lambda", y=y, at={"noise_variance": 0.5}, limits=[0, 9])
+    assert axes.get_ylim() == (0, 9)
+    assert "Ratio" not in axes.get_ylabel()
+
+
+def test_a_steady_trend_stays_in_view():
+    (axes,) = panels("gap", x="n", y="eout - ein")
+    gaps = computed("gap").curves["eout"] - computed("gap").curves["ein"]
+    assert gaps[0] > 20 * np.median(gaps[3:])
+    assert axes.get_ylim()[0] < gaps.min() and gaps.max() < axes.get_ylim()[1]
+
+
+def test_x_may_be_a_formula_and_leaves_out_where_it_is_undefined():
+    (axes,) = panels("ridge", x="ln(lambda)", y="eout", by="noise_variance")
+    rows = computed("ridge").curves.where(noise_variance=0.1)
+    assert_allclose(line(axes, "σ² = 0.1"), [np.log(rows["lambda"][1:]), rows["eout"][1:]])
+    assert (axes.get_xlabel(), axes.get_xscale()) == ("ln(λ)", "linear")
+
+
+def test_a_measured_x_gives_each_variant_its_own_places():
+    (axes,) = panels("lasso", x="dof", y="eout")
+    for name in ("plain", "L2"):
+        rows = computed("lasso").curves.where(variant=name)
+        assert_allclose(line(axes, name), [rows["dof"], rows["eout"]])
+
+
+def test_scales_and_limits_are_passed_on():
+    (axes,) = panels("lasso", x="lambda", xscale="linear", yscale="log", xlimits=[0, 50])
+    assert (axes.get_xscale(), axes.get_yscale(), axes.get_xlim()) == ("linear", "log", (0, 50))
+
+
+def test_labels_rename_columns_variants_values_and_the_key():
+    def words(name, **figure):
+        return {text.get_text() for text in computed(name).figure(**figure).findobj(Text)}
+
+    along = {"x": "lambda", "at": {"noise_variance": 0.5}}
+    own = {"xlabel": "Decay", "ylabel": "Loss", "labels": ["Train", "Test"]}
+    assert {"Decay", "Loss", "Train", "Test"} <= words("ridge", y=["ein", "eout"], **along, **own)
+    assert {"calm", "σ² = 0.5"} <= words("ridge", x="lambda", labels={0.1: "calm"})
+    assert {"Lasso", "L2"} <= words("lasso", x="variant", labels={"L1": "Lasso"})
+    assert "Ziel" in words("sine", type="fits", labels={"target": "Ziel"})
+
+
+def test_a_reference_line_is_a_number_or_a_formula_of_any_key():
+    lines = [3, "noise_variance", {"y": "noise_variance*(1 - 6/n)", "label": "theory"}, {"x": 20}]
+    (axes,) = panels("learning", y="ein", at={"variant": "quiet"}, lines=lines)
+    n = np.array([12, 15, 20, 30, 50, 80])
+    assert_allclose(line(axes, "theory"), [n, 0.1 * (1 - 6 / n)])
+    assert_allclose(
+        [line(axes, "3")[1], line(axes, "σ²")[1], line(axes, "20")[0]],
+        [[3] * 2, [0.1] * 2, [20] * 2],
+    )
+    assert axes.get_ylim()[1] > 3
+
+
+def test_a_formula_that_differs_by_curve_has_a_line_in_the_colour_of_each():
+    (axes,) = panels("learning", y="eout", lines="noise_variance")
+    levels = {line.get_ydata()[0]: line.get_color() for line in axes.lines[2:4]}
+    assert levels == {0.1: axes.lines[0].get_color(), 0.5: axes.lines[1].get_color()}
+
+
+@pytest.mark.parametrize(
+    ("figure", "sides"),
+    [
+        ({"at": {"variant": "loud"}, "y": ["ein", "eout"]}, ["ein", "eout"]),
+        (
+            {"at": {"variant": "loud"}, "lines": {"y": "noise_variance", "label": "floor"}},
+            ["floor", "eout"],
+        ),
+        ({"y": "eout"}, ["quiet", "loud"]),
+    ],
+)
+def test_shade_fills_between_columns_lines_or_variants_and_is_named(figure, sides):
+    (axes,) = panels("learning", shade={"between": sides, "label": "gap"}, **figure)
+    loud, quiet = (computed("learning").curves.where(variant=name) for name in ("loud", "quiet"))
+    below = {"ein": loud["ein"][2], "floor": 0.5, "quiet": quiet["eout"][2]}[sides[0]]
+    corners = axes.collections[0].get_paths()[0].vertices
+    assert_allclose(np.unique(corners[corners[:, 0] == 20, 1]), [below, loud["eout"][2]])
+    assert "gap" in {text.get_text() for text in axes.figure.findobj(Text)}
+
+
+def test_a_fine_heat_map_is_interpolated_between_its_points():
+    axes, _ = panels("fine", type="heatmap", by="noise_variance", limits=[0, 3.2])
+    bands = axes.collections[0]
+    assert len(bands.levels) > 50
+    for level, band in list(zip(bands.levels, bands.get_paths()[1:], strict=False))[:59:7]:
+        assert_allclose(band.get_extents().intervaly, [level, level + 0.05], atol=1e-9)
+
+
+def test_scaled_weights_are_the_default_have_names_that_differ_and_no_biases():
+    results = computed("flowers")
+    weights = Table(results.weights)
+    (axes,) = results.figure(type="weights").axes
+    assert axes.get_ylabel().replace("\n", " ") == "Weight per standard deviation"
+    assert_allclose(line(axes, "z → b")[1], weights.where(term="z → b")["weight_scaled"])
+    names = [text.get_text() for text in axes.texts]
+    assert len(set(names)) == len(names) == 9
+    del weights["weight_scaled"]
+    (axes,) = replace(results, weights=weights).figure(type="weights").axes
+    assert axes.get_ylabel() == "Weight" and len(axes.texts) == 9

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import warnings
 from dataclasses import replace
+from io import BytesIO
 from itertools import combinations
 
 import matplotlib
@@ -13,11 +14,8 @@ import yaml
 from matplotlib.text import Text
 
 import overfit
-from overfit.report.figures import draw_figures
-from overfit.report.figures.drawing import sheets
-from overfit.report.figures.style import house_style
-from overfit.report.figures.text import literal, number, width, wrap
-from overfit.report.labels import axis_label, label, settings, term
+from overfit.report.figures import draw_figures, drawn
+from overfit.report.figures.text import literal, number, powers, width, wrap
 
 ODD = ["$5 or $6", r"a\b \$ $\frac$", "_hidden", "<b>[red]</b>", "E_out"]
 AWKWARD = yaml.safe_load("""
@@ -92,20 +90,20 @@ def odd():
     return overfit.run(config, jobs=1)
 
 
-def texts(sheet):
+def texts(figure):
     """What was drawn, with its box."""
-    shown = []
+    shown = {}
     draw = Text.draw
 
     def record(text, renderer):
         draw(text, renderer)
         if text.get_visible() and text.get_text():
-            shown.append((text, Text.get_window_extent(text, renderer)))
+            shown[text] = Text.get_window_extent(text, renderer)
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Text, "draw", record)
-        sheet.render("png")
-    return shown
+        figure.savefig(BytesIO(), format="rgba")
+    return list(shown.items())
 
 
 def test_every_format_has_the_same_bytes_whatever_the_settings_of_the_user(odd):
@@ -138,9 +136,7 @@ def test_another_process_draws_the_same_bytes_without_pyplot(tmp_path):
     "figure", [{"x": "lambda"}, {"x": "variant"}, {"x": "lambda", "y": ["ein", "eout"]}]
 )
 def test_the_words_of_the_user_show_as_typed(odd, figure):
-    with house_style():
-        (sheet,) = sheets(with_figures(odd, figure)).values()
-        read = [text._preprocess_math(text.get_text()) for text, _ in texts(sheet)]
+    read = [text._preprocess_math(text.get_text()) for text, _ in texts(odd.figure(**figure))]
     plain = {text.replace("\n", " ") for text, is_math in read if not is_math}
     assert {odd.summary["title"], *ODD} <= plain
 
@@ -156,13 +152,14 @@ def test_an_empty_list_draws_nothing(odd):
     assert draw_figures(with_figures(odd)) == {}
 
 
+@pytest.mark.parametrize("style", [None, "slides"])
 @pytest.mark.parametrize("name", AWKWARD)
-def test_default_figures_of_awkward_runs_have_no_text_cut_off_or_overlapping(name):
-    results = overfit.run(AWKWARD[name], jobs=1)
-    with house_style(), warnings.catch_warnings(action="error"):
-        drawn = [(sheet.figure.bbox, texts(sheet)) for sheet in sheets(results).values()]
-    assert drawn
-    for page, shown in drawn:
+def test_default_figures_of_awkward_runs_have_no_text_cut_off_or_overlapping(name, style):
+    results = overfit.run(AWKWARD[name] | {"style": style}, jobs=1)
+    with warnings.catch_warnings(action="error"):
+        pages = [(canvas.figure.bbox, texts(canvas.figure)) for canvas in drawn(results)]
+    assert pages
+    for page, shown in pages:
         for text, box in shown:
             assert page.count_contains(box.padded(-0.5).corners()) == 4, text
         for (one, box), (other, next_box) in combinations(shown, 2):
@@ -182,9 +179,20 @@ def test_numbers_are_short():
     assert list(map(number, numbers)) == ["0.123", "0", "1234", "−2×10⁻⁷", "10⁶", "0.0001"]
 
 
-def test_labels_are_in_the_notation_of_the_lectures():
-    assert label("abs(eaug - eout)") == "abs(E_aug − E_out)"
-    assert axis_label("order") == "Target complexity, Q_f"
-    assert term("x1^2*x2^0.5") == "x1²*x2^0.5"
-    assert axis_label("learning_rate") == "Learning rate"
-    assert settings({"variant": "L1", "noise_variance": 0.5, "n": None}) == "L1, σ² = 0.5"
+def test_labels_are_in_the_notation_of_the_lectures(odd):
+    assert odd.label("abs(eaug - eout)") == "abs(E_aug − E_out)"
+    assert odd.label("ein + 1e-3*dof") == "E_in + 1e-3*dof"
+    assert odd.axis_label("order") == "Target complexity, Q_f"
+    assert powers("x1^2*x2^0.5") == "x1²*x2^0.5"
+    assert odd.axis_label("learning_rate") == "Learning rate"
+    assert odd.describe({"variant": "L1", "noise_variance": 0.5, "n": None}) == "L1, σ² = 0.5"
+
+
+def test_a_summary_may_bring_labels_and_units_of_its_own(odd):
+    own = {"labels": {"omega": "size"}, "units": odd.summary["units"] | {"omega": "error"}}
+    (axes,) = (
+        replace(odd, summary=odd.summary | own)
+        .figure(y=["eout", "omega"], at={"variant": "E_out"})
+        .axes
+    )
+    assert "size" in {text.get_text() for text in axes.texts}

@@ -6,19 +6,18 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
-from overfit.config.schema import Figure
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
 from overfit.core.table import Table
-from overfit.report.figures import rows as picking
-from overfit.report.figures.hypotheses import Saved, names_of, representatives
-from overfit.report.figures.sheet import Sheet, set_heading, set_labels
-from overfit.report.figures.style import BLUE, FAINT, GREY, INK, RED
-from overfit.report.figures.text import name_of, number, term_name
-from overfit.report.lookup import evenly
-from overfit.results.results import Results
+from overfit.engine.references import NEEDS
+from overfit.report.figures.canvas import Canvas
+from overfit.report.figures.hypotheses import SavedPoints
+from overfit.report.figures.overlays import Track, draw_overlays
+from overfit.report.figures.scales import set_ticks
+from overfit.report.figures.style import Look, ink, large, paper, pen, thick
+from overfit.report.figures.text import number
+from overfit.report.numbers import evenly
 
 _MOST_PANELS = 6
 _STRENGTHS = ("lambda", "budget")
@@ -68,30 +67,29 @@ class Scene:
     path: Array  # the solutions at every strength of the penalty
 
 
-def draw_contours(sheet: Sheet, results: Results, spec: Figure) -> None:
-    scenes = _scenes(results, spec) if results.contours.size and results.weights.size else []
-    if not scenes:
-        raise InputError(
-            "Contours need an exact fit under squared loss with just two penalised weights, and "
-            "an `l1`, `l2` or `elastic_net` penalty. Use such a model, or draw `weights`."
-        )
-    names = names_of(sheet, results, Table.concatenate(scene.point for scene in scenes))
-    panels, window = sheet.panels(len(scenes), share_y=True), _window(scenes, spec)
-    for axes, scene, name in zip(panels, scenes, names, strict=True):
-        _draw_scene(sheet, axes, scene, window)
-        set_heading(axes, name, f"w = ({', '.join(map(number, scene.solution))})")
-        x, y = (f"Weight of {term_name(term)}" for term in scene.landscape.pair("term"))
-        set_labels(axes, x, y, outer=True)
+def draw_contours(canvas: Canvas) -> None:
+    if not (canvas.results.contours.size and canvas.results.weights.size):
+        raise InputError(NEEDS["contours"])
+    saved = SavedPoints(canvas, canvas.results.weights)
+    if not (scenes := _scenes(canvas, saved)):
+        raise InputError(NEEDS["contours"])
+    shown = saved.named(Table.concatenate(scene.point for scene in scenes))
+    panels, window = canvas.panels(len(scenes), share_y=True), _window(scenes, canvas.spec.limits)
+    window[:, 0] = canvas.spec.xlimits or window[:, 0]
+    for axes, scene, one in zip(panels, scenes, shown, strict=True):
+        _draw_scene(canvas, axes, scene, window)
+        x, y = (f"Weight of {canvas.term(term)}" for term in scene.landscape.pair("term"))
+        solution = f"w = ({', '.join(map(number, scene.solution))})"
+        canvas.label(axes, x, y, one.name, solution, outer=True)
+        draw_overlays(canvas, axes, [Track(scene.solution[:1], scene.point)])
 
 
-def _scenes(results: Results, spec: Figure) -> list[Scene]:
-    saved = Saved(results, results.weights)
-    points = saved.allowed(spec)
-    keys = picking.varying(points, ["variant", *picking.named_keys(results, spec)])
-    scenes = []
-    for _, own in evenly(picking.split(points, keys), _MOST_PANELS):
-        point = representatives(results, own, [])
-        at = {n: v for n, v in point.row(0).items() if n in results.axes and n not in _STRENGTHS}
+def _scenes(canvas: Canvas, saved: SavedPoints) -> list[Scene]:
+    results, points, scenes = canvas.results, saved.allowed(), []
+    keys = points.varying(["variant", *canvas.spec.apart])
+    for _, own in evenly(points.split(keys), _MOST_PANELS):
+        point = saved.representatives(own, []).row(0)
+        at = {name: point[name] for name in results.axes if name not in _STRENGTHS}
         if not (found := results.contours.where(**at)).size:
             continue
         landscape, own = Landscape(found.row(0)), own.where(**at)
@@ -110,7 +108,7 @@ def _halfway(landscape: Landscape, solutions: Array) -> int:
     return int(np.nan_to_num(misses, nan=np.inf).argmin())
 
 
-def _window(scenes: list[Scene], spec: Figure) -> Array:
+def _window(scenes: list[Scene], limits: tuple[float, float] | None) -> Array:
     """The lower and the upper corner of a view of all the scenes."""
     seen = [np.zeros((1, 2))]
     for scene in scenes:
@@ -121,33 +119,29 @@ def _window(scenes: list[Scene], spec: Figure) -> Array:
     # A ball must look round, unless the weights are in units too different for that.
     sides = np.full(2, sides.max()) if sides.max() < 10 * sides.min() else sides
     window = (low + high) / 2 + 0.6 * sides * np.array([[-1], [1]])
-    return np.column_stack([spec.limits, spec.limits]) if spec.limits else window
+    return np.column_stack([limits, limits]) if limits else window
 
 
-def _draw_scene(sheet: Sheet, axes: Axes, scene: Scene, window: Array) -> None:
+def _draw_scene(canvas: Canvas, axes: Axes, scene: Scene, window: Array) -> None:
+    blue, red, landscape = pen(0).colour, pen(1).colour, scene.landscape
     axes.set(xlim=window[:, 0], ylim=window[:, 1], box_aspect=1)
-    for axis, line in ((axes.xaxis, axes.axvline), (axes.yaxis, axes.axhline)):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-        line(0, color=FAINT, linewidth=0.8, zorder=0)
-    _draw_levels(sheet, axes, scene, window)
-    outline = scene.landscape.boundary(scene.solution).T
-    (region,) = axes.fill(*outline, facecolor=(RED, 0.2), edgecolor=RED, linewidth=2.2)
-    sheet.explain("Ω(w) ≤ C", region)
-    if len(scene.path) > 4:
-        sheet.explain("other solutions", *axes.plot(*scene.path.T, ":", color=GREY, linewidth=1.6))
-    free = axes.plot(*scene.landscape.pair("centre"), "P", color=BLUE, ms=10, mec="white")
-    sheet.explain("unconstrained", *free)
-    sheet.explain("solution", *axes.plot(*scene.solution, "o", color=INK, ms=10, mec="white"))
-
-
-def _draw_levels(sheet: Sheet, axes: Axes, scene: Scene, window: Array) -> None:
-    """The one through the solution is bold."""
+    set_ticks(axes.xaxis)
+    set_ticks(axes.yaxis)
+    for line in (axes.axvline, axes.axhline):
+        line(0, color=ink(0.3), linewidth=thick(0.33), zorder=0)
     grid = np.stack(np.meshgrid(*np.linspace(window[0], window[1], 150).T), axis=-1)
-    excess = scene.landscape.excess(grid)
-    touching = scene.landscape.excess(scene.solution)
+    excess, touching = landscape.excess(grid), landscape.excess(scene.solution)
     bound = touching > 1e-6 * excess.max()
     heights = (touching if bound else excess.max() / 20) * np.array([0.25, 0.5, 0.75, 1]) ** 2
-    if heights[0] > 0:
-        widths = [0.8, 0.8, 0.8, 2.2 if bound else 0.8]
-        axes.contour(*np.moveaxis(grid, -1, 0), excess, heights, colors=BLUE, linewidths=widths)
-    sheet.explain(f"equal {name_of('ein')}", Line2D([], [], color=BLUE, linewidth=2.2))
+    if heights[0] > 0:  # The level curve through the solution is bold.
+        widths = [thick(1 / 3)] * 3 + [thick(1 if bound else 1 / 3)]
+        axes.contour(*np.moveaxis(grid, -1, 0), excess, heights, colors=[blue], linewidths=widths)
+    canvas.explain(f"equal {canvas.name('ein')}", Line2D([], [], color=blue))
+    outline = landscape.boundary(scene.solution).T
+    canvas.explain("Ω(w) ≤ C", *axes.fill(*outline, fc=(red, 0.2), ec=red, linewidth=thick(1)))
+    if len(scene.path) > 4:
+        path = axes.plot(*scene.path.T, ":", color=ink(0.67), linewidth=thick(0.67))
+        canvas.explain("other solutions", *path)
+    dot: Look = {"markersize": large(1.7), "markeredgecolor": paper()}
+    canvas.explain("unconstrained", *axes.plot(*landscape.pair("centre"), "P", color=blue, **dot))
+    canvas.explain("solution", *axes.plot(*scene.solution, "o", color=ink(), **dot))

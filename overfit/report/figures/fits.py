@@ -1,130 +1,186 @@
 """The `fits` figure: hypotheses among the points that they were fitted to."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
-from matplotlib.ticker import MaxNLocator
 
-from overfit.config.schema import Figure
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
 from overfit.core.table import Table
-from overfit.report.figures.hypotheses import Hypothesis, Saved
-from overfit.report.figures.planes import draw_planes
-from overfit.report.figures.ranges import Range
-from overfit.report.figures.rows import has_values
-from overfit.report.figures.samples import draw_points, points_of
-from overfit.report.figures.sheet import Sheet, set_heading, set_labels
-from overfit.report.figures.style import BLUE, GREY, INK, PURPLE, RED, Look
-from overfit.report.figures.text import literal, name_of, number
+from overfit.engine.references import NEEDS
+from overfit.report.figures.canvas import Canvas
+from overfit.report.figures.hypotheses import Hypothesis, SavedPoints
+from overfit.report.figures.overlays import Track, draw_overlays
+from overfit.report.figures.scales import Colours, Scale, View
+from overfit.report.figures.style import Look, Pen, ink, large, paper, pen, thick
+from overfit.report.figures.text import literal, number, room
 from overfit.results.results import Results
 
+Painter = Callable[[Axes, Hypothesis], None]
+
 _LEEWAY = 0.4  # how far a fit may stretch the panel, as a share of the data's range
+_MOST_NAMED = 10  # classes in the key
 
 
-def draw_fits(sheet: Sheet, results: Results, spec: Figure) -> None:
-    if not results.fits.size:
-        raise InputError("Fits can be drawn only for one or two numeric inputs. Draw a `curve`.")
-    shown = Saved(results, results.fits).few(sheet, spec)
-    draw_hypotheses(sheet, sheet.panels(len(shown), share_y=True), results, shown, spec.limits)
+def draw_fits(canvas: Canvas) -> None:
+    shown = saved_fits(canvas).few()
+    panels = canvas.panels(len(shown), share_y=True)
+    paint = fit_painter(canvas, panels, shown)
+    for axes, one in zip(panels, shown, strict=True):
+        paint(axes, one)
 
 
-def draw_hypotheses(
-    sheet: Sheet,
-    panels: list[Axes],
-    results: Results,
-    shown: list[Hypothesis],
-    limits: Sequence[float] | None = None,
-    *,
-    brief: bool = False,
-) -> None:
-    """`brief` is for small panels beside a curve, which tells the errors itself."""
-    names = [*map(literal, results.summary["columns"]), literal(results.summary["target"])]
-    for axes, hypothesis in zip(panels, shown, strict=True):
-        set_heading(axes, hypothesis.name, "" if brief else _errors(results, hypothesis.errors))
-        set_labels(axes, names[0], names[1], outer=True)
-        axes.xaxis.set_major_locator(MaxNLocator(4 if len(panels) > 1 else 8, steps=[1, 2, 5, 10]))
-    if has_values(shown[0].rows, "x2"):
-        draw_planes(sheet, panels, results, shown, limits)
-        return
-    height = Range(limits[0], limits[1]) if limits else _range(results, shown)
-    for axes, hypothesis in zip(panels, shown, strict=True):
-        height.along_y(axes)
-        # Beside a curve, red already stands for Eout.
-        _draw_fit(sheet, axes, results, hypothesis, height, PURPLE if brief else RED)
+def saved_fits(canvas: Canvas) -> SavedPoints:
+    if not canvas.results.fits.size:
+        raise InputError(NEEDS["fits"])
+    return SavedPoints(canvas, canvas.results.fits)
 
 
-def _errors(results: Results, row: dict[str, Any]) -> str:
+def fit_painter(
+    canvas: Canvas, panels: list[Axes], shown: list[Hypothesis], *, brief: bool = False
+) -> Painter:
+    """Draws any of these hypotheses, all in one frame. `brief` is for panels beside a curve."""
+    results, spec, plane = canvas.results, canvas.spec, shown[0].rows.has_numbers("x2")
+    names = [*results.summary["columns"], results.summary["target"]]
+    x, y, target = (canvas.name(name, literal(name)) for name in (*names[:2], names[-1]))
+    targets = np.concatenate([_points(results, one).get("y", []) for one in shown])
+    if not plane:
+        view = _view(canvas, shown, targets)
+    elif not results.summary["classes"]:
+        colours = Colours.of(targets, spec.limits, signed=False)
+        colours.explain(panels, target)
+
+    def paint(axes: Axes, one: Hypothesis) -> None:
+        canvas.label(axes, x, y, one.name, "" if brief else _errors(canvas, one), outer=True)
+        points, across = _points(results, one), one.rows["x1" if plane else "x"]
+        Scale.of(across, spec.xscale or "linear").along(canvas, axes)
+        if plane:
+            Scale.of(one.rows["x2"], spec.yscale or "linear").along(canvas, axes, "y")
+        if not plane:
+            view.up(axes)
+            # Beside a curve, red already stands for Eout.
+            _draw_line(canvas, axes, one.rows, view, pen(3 if brief else 1))
+            if points.size and not _is_fan(results, one.rows):
+                _draw_points(canvas, axes, points, pen(0))
+        elif results.summary["classes"]:
+            _draw_regions(canvas, axes, one.rows, points)
+            axes.set_ylim(spec.limits)
+        else:
+            _draw_surface(axes, one.rows, points, colours)
+        draw_overlays(canvas, axes, [Track(across, one.rows)])
+
+    return paint
+
+
+def _points(results: Results, one: Hypothesis) -> Table:
+    """The first trial's rows under its condition."""
+    at = {name: one.point.row(0)[name] for name in results.conditions}
+    return results.points.where(**at) if results.points.size else Table()
+
+
+def _errors(canvas: Canvas, one: Hypothesis) -> str:
+    row, summary = one.point.row(0), canvas.results.summary
     if row.get("bias") is not None:
-        return f"bias {number(row['bias'])}, variance {number(row['variance'])}"
-    name = results.summary["ranked_by"]
+        return ", ".join(f"{canvas.name(n)} {number(row[n])}" for n in ("bias", "variance"))
+    name = summary["ranked_by"]
     if row[name] is None:
         return "no finite error"
-    mean = "mean " * (results.summary["trials"] > 1 and not results.summary["given_rows"])
     if name == "eout" and row["unstable"]:
-        mean, name = "", "eout_median"
-    return f"{mean}{name_of(name)} = {number(row[name])}"
+        return f"{canvas.name('eout_median')} = {number(row['eout_median'])}"
+    mean = "mean " if summary["trials"] > 1 and not summary["given_rows"] else ""
+    return f"{mean}{canvas.name(name)} = {number(row[name])}"
 
 
 def _is_fan(results: Results, rows: Table) -> bool:
-    return bool(results.config.get("bias_variance")) and has_values(rows, "mean")
+    return bool(results.config.get("bias_variance")) and rows.has_numbers("mean")
 
 
-def _range(results: Results, shown: list[Hypothesis]) -> Range:
-    """The target and the points in full; the fits as far as they stay near."""
-    data: list[Any] = []
-    fitted: list[Array] = []
-    for one in shown:
-        data += [one.rows.get("target", []), points_of(results, one).get("y", [])]
-        fitted += [one.rows["fit_1"]]
-        for centre, name in (("mean", "sd"), ("fit_1", "spread")):
-            if name in one.rows and (name == "spread" or _is_fan(results, one.rows)):
-                fitted += [one.rows[centre] + side * one.rows[name] for side in (-1, 1)]
-    known = np.concatenate(data)
-    near = Range.around(known, margin=_LEEWAY)
-    return Range.around(np.r_[known, np.clip(np.concatenate(fitted), near.low, near.high)])
-
-
-def _draw_fit(
-    sheet: Sheet, axes: Axes, results: Results, one: Hypothesis, height: Range, colour: str
-) -> None:
-    rows, x = one.rows, one.rows["x"]
-    axes.set_xlim(*_ends(x))
-    if has_values(rows, "target"):
-        style: Look = {"color": INK, "linewidth": 1.6, "linestyle": (0, (4, 2))}
-        sheet.explain("target", *axes.plot(x, rows["target"], label="target", zorder=2.5, **style))
+def _band(results: Results, rows: Table) -> tuple[Array, Array]:
+    """The line to draw, and the standard deviation around it: NaN where there is none."""
     if _is_fan(results, rows):
-        _draw_fan(sheet, axes, rows, height)
-        return
-    sheet.explain("fit", *axes.plot(x, height.near(rows["fit_1"]), color=colour, label="fit"))
-    if has_values(rows, "spread"):
-        _draw_band(sheet, axes, x, rows["fit_1"], rows["spread"], height)
-    points = points_of(results, one)
-    if points.size:
-        draw_points(sheet, axes, points, ("x", "y"), BLUE)
+        return rows["mean"], rows["sd"]
+    return rows["fit_1"], rows.get("spread", np.full(rows.size, np.nan))
 
 
-def _draw_fan(sheet: Sheet, axes: Axes, rows: Table, height: Range) -> None:
-    x = rows["x"]
-    names = [name for name in rows if name.startswith("fit_") and has_values(rows, name)]
-    fan = [np.column_stack([x, height.near(rows[name])]) for name in names]
-    axes.add_collection(LineCollection(fan, colors=GREY, linewidths=0.7, alpha=0.45, zorder=1))
-    sheet.explain("single fits", Line2D([], [], color=GREY, linewidth=0.7))
-    (mean,) = axes.plot(x, height.near(rows["mean"]), color=RED, label="mean fit")
-    sheet.explain("mean fit", mean)
-    _draw_band(sheet, axes, x, rows["mean"], rows["sd"], height)
+def _view(canvas: Canvas, shown: list[Hypothesis], targets: Array) -> View:
+    """The target and the points in full; the fits as far as they stay near."""
+    if canvas.spec.limits:
+        return View.given(canvas.spec.limits, canvas.spec.yscale or "linear")
+    known = np.concatenate([targets, *(one.rows.get("target", []) for one in shown)])
+    bands = [_band(canvas.results, one.rows) for one in shown]
+    fitted = [centre + side * np.nan_to_num(sd) for centre, sd in bands for side in (-1, 1)]
+    near = View.around(known, margin=_LEEWAY)
+    values = np.r_[known, np.clip(np.concatenate(fitted), near.low, near.high)]
+    return View.around(values, log=canvas.spec.yscale == "log")
 
 
-def _draw_band(sheet: Sheet, axes: Axes, x: Array, centre: Array, sd: Array, height: Range) -> None:
-    low, high = height.near(centre - sd), height.near(centre + sd)
-    band = axes.fill_between(x, low, high, color=RED, alpha=0.18, linewidth=0)
-    sheet.explain("±1 standard deviation", band)
+def _draw_line(canvas: Canvas, axes: Axes, rows: Table, view: View, own: Pen) -> None:
+    x, (centre, sd), name = rows["x"], _band(canvas.results, rows), "fit"
+    if rows.has_numbers("target"):
+        look: Look = {"color": ink(), "linewidth": thick(0.67), "dashes": (4, 2), "zorder": 2.5}
+        canvas.explain("target", *axes.plot(x, rows["target"], label="target", **look))
+    if _is_fan(canvas.results, rows):
+        fits = [rows[name] for name in rows if name.startswith("fit_") and rows.has_numbers(name)]
+        look, name = {"color": ink(0.3), "linewidth": thick(0.3), "zorder": 1}, "mean fit"
+        axes.add_collection(LineCollection([np.c_[x, view.near(fit)] for fit in fits], **look))
+        canvas.explain("single fits", Line2D([], [], **look))
+    canvas.explain(name, *axes.plot(x, view.near(centre), color=own.colour, label=name))
+    if np.isfinite(sd).any():
+        low, high = view.near(centre - sd), view.near(centre + sd)
+        band = axes.fill_between(x, low, high, color=own.colour, alpha=0.2, linewidth=0)
+        canvas.explain("±1 standard deviation", band)
 
 
-def _ends(x: Array) -> tuple[float, float]:
-    across = Range.around(x, margin=0.02)
-    return across.low, across.high
+def _draw_points(canvas: Canvas, axes: Axes, points: Table, own: Pen) -> None:
+    """Training rows are filled, and validation rows are hollow."""
+    roles, plane = points.split(["role"]), points.has_numbers("x2")
+    for at, rows in roles:
+        trains = at["role"] == "train"
+        look: Look = {"marker": own.marker, "ms": _dot(axes, points.size), "ls": "none"}
+        hollow = {"mfc": paper(), "mew": thick(0.45)}
+        look |= {"mec": paper(), "mew": thick(0.2)} if trains else hollow
+        x, y = (rows[name] for name in (("x1", "x2") if plane else ("x", "y")))
+        axes.plot(x, y, color=own.colour, label=at["role"], zorder=3 if trains else 2.9, **look)
+        if len(roles) > 1 or not plane:
+            name = "data" if len(roles) == 1 else "training" if trains else at["role"]
+            look |= {"marker": "o", "ms": large(1.2), "color": ink(0.67) if plane else own.colour}
+            canvas.explain(name, Line2D([], [], **look))
+
+
+def _dot(axes: Axes, count: int) -> float:
+    """Smaller in a crowd, and in a small panel."""
+    return large(np.clip(0.4 * np.sqrt(room(axes)[0] / max(count, 1)), 0.42, 1.33))
+
+
+def _mesh(rows: Table) -> list[Array]:
+    side = round(rows.size**0.5)
+    return [rows[name].reshape(side, side) for name in ("x1", "x2", "fit_1")]
+
+
+def _draw_regions(canvas: Canvas, axes: Axes, rows: Table, points: Table) -> None:
+    """Two classes come as a score whose sign decides; more come as class numbers."""
+    (x1, x2, fit), classes = _mesh(rows), canvas.results.summary["classes"]
+    two = len(classes) == 2
+    numbers = points["y"] > 0 if two else points["y"]
+    for k, name in enumerate(classes[:_MOST_NAMED]):
+        mark = Line2D([], [], ls="none", color=pen(k).colour, marker=pen(k).marker)
+        canvas.explain(canvas.name(name, literal(name)), mark)
+    for k in range(len(classes)):
+        inside = np.clip(fit * (2 * k - 1), -1e6, 1e6) if two else (fit == k) - 0.5
+        if (inside > 0).any():
+            axes.contourf(x1, x2, inside, [0, 2e6], colors=[pen(k).colour], alpha=0.18)
+        if (inside > 0).any() and (inside < 0).any() and (k or not two):
+            axes.contour(x1, x2, inside, [0], colors=[ink()], linewidths=thick(0.67))
+        _draw_points(canvas, axes, points.take(numbers == k), pen(k))
+
+
+def _draw_surface(axes: Axes, rows: Table, points: Table, colours: Colours) -> None:
+    """Points are coloured on the same scale, so a point that stands out is badly fitted."""
+    x1, x2, fit = _mesh(rows)
+    if np.isfinite(fit).any():
+        colours.fill(axes, x1, x2, fit, 16)
+    area = _dot(axes, points.size) ** 2
+    axes.scatter(points["x1"], points["x2"], area, points["y"], edgecolors=ink(), **colours.look)

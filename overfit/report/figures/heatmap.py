@@ -2,146 +2,137 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
 
-from overfit.config.schema import Figure
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
 from overfit.core.table import Table
-from overfit.report.figures import rows as picking
-from overfit.report.figures.colours import Colours
-from overfit.report.figures.notes import unseen_keys
-from overfit.report.figures.rows import has_values, levels, varying
-from overfit.report.figures.scales import Scale
-from overfit.report.figures.sheet import Sheet, panel_height, panel_width, set_heading, set_labels
-from overfit.report.figures.style import INK, Look
-from overfit.report.figures.text import describe, name_of, notation
-from overfit.report.labels import axis_label
-from overfit.report.lookup import evenly
-from overfit.report.measures import is_unstable, measure
-from overfit.results.results import Results
+from overfit.report.figures.canvas import Canvas
+from overfit.report.figures.overlays import Track, draw_overlays
+from overfit.report.figures.scales import Colours, Scale
+from overfit.report.figures.series import key_behind, note_unseen, positions
+from overfit.report.figures.style import Look, ink, large, paper, thick
+from overfit.report.numbers import evenly
 
 _MOST_MAPS = 4
+_FINE = 10  # with so many numbers along both sides, values are interpolated between points
 
 
-def draw_heatmap(sheet: Sheet, results: Results, spec: Figure) -> None:
+def draw_heatmap(canvas: Canvas) -> None:
+    results, spec = canvas.results, canvas.spec
     table = results.selection if spec.in_ == "selection" else results.curves
     if not table.size:
         raise InputError("This run has no selection table. Add `validation`, or remove `in`.")
-    rows = picking.pick(results, table, spec.at)
-    column = spec.by[0] if spec.by else _default_column(results, rows)
-    x, y = _keys(results, spec, rows)
-    rows = _without_baseline(results, rows, column, (x, y))
+    rows, error = results.pick(table, spec.at), results.summary["ranked_by"]
+    column = (spec.by or [f"{error}_diff" if rows.has_numbers(f"{error}_diff") else error])[0]
+    (x, y), keys = _sides(canvas, rows)
+    rows = Table(rows | {name: positions(results, name, rows) for name in (x, y)})
     rows = rows.take(~rows.matches({x: None}) & ~rows.matches({y: None}))
-    if not np.isfinite(measure(column, rows)).any():
+    # The baseline differs from itself by 0, which would win or hide the cell.
+    baseline = results.config.get("baseline") or {}
+    if "_diff" in column and not baseline.keys() & keys and not rows.matches(baseline).all():
+        rows = rows.take(~rows.matches(baseline))
+    if not np.isfinite(results.measure(column, rows)).any():
         raise InputError(f"No point with both {x} and {y} has {column}. Choose another `by`.")
-    others = [name for name in varying(rows, results.conditions) if name not in (x, y)]
-    maps = evenly(picking.split(rows, others), _MOST_MAPS)
-    cells = [picking.at_best(results, own, [x, y]) for _, own in maps]
-    values = np.concatenate([measure(column, own) for own in cells])
+    others = [name for name in rows.varying(results.conditions) if name not in keys]
+    parts = evenly(rows.split(others), _MOST_MAPS)
+    maps, panels = (
+        [results.best_of_each(own, [x, y]) for _, own in parts],
+        canvas.panels(len(parts)),
+    )
+    values = np.concatenate([results.measure(column, own) for own in maps])
     colours = Colours.of(values, spec.limits, signed="_diff" in column)
-    panels = sheet.panels(len(maps))
-    for axes, (at, _), own in zip(panels, maps, cells, strict=True):
-        _draw_map(sheet, axes, results, own, (x, y, column), colours)
-        set_heading(axes, describe(at))
-        set_labels(axes, notation(axis_label(x)), notation(axis_label(y)), outer=True)
-    seen = [x, y, *others, *(results.config.get("baseline") or ())]
-    sheet.note(*unseen_keys(results, spec, rows, seen, validated=spec.in_ == "selection"))
-    colours.explain(sheet, panels, _colour_label(results, rows, column))
+    ranked = column == error and {*keys} <= {*results.candidates}
+    across_label, up_label = canvas.axis_name(x), canvas.axis_name(y)
+    for axes, (at, _), own in zip(panels, parts, maps, strict=True):
+        across, up = _draw_map(canvas, axes, own, (x, y, column), colours)
+        if ranked and not colours.signed:
+            best = results.lowest(own)
+            star = axes.plot(across[best], up[best], "*", ms=large(3), color=paper(), mec=ink())
+            canvas.explain(f"{canvas.name('lowest')} {canvas.name(column)}", *star)
+        _mark_unstable(canvas, axes, across, up, results.unstable(column, own))
+        canvas.label(axes, across_label, up_label, canvas.describe(at), outer=True)
+        firsts = np.unique(across, return_index=True)[1]
+        draw_overlays(canvas, axes, [Track(across[firsts], own.take(firsts))])
+    note_unseen(canvas, rows, [*keys, *others, *baseline], validated=spec.in_ == "selection")
+    colours.explain(panels, _colour_label(canvas, rows, column))
 
 
-def _default_column(results: Results, rows: Table) -> str:
-    ranked_by = results.summary["ranked_by"]
-    return f"{ranked_by}_diff" if has_values(rows, f"{ranked_by}_diff") else ranked_by
-
-
-def _keys(results: Results, spec: Figure, rows: Table) -> tuple[str, str]:
-    """Those not named are the longest, with N across as in the lectures."""
-    named = [spec.x, spec.y[0] if spec.y else None]
-    free = [name for name in varying(rows, results.axes) if name not in named]
-    free.sort(key=lambda name: (name == "epoch", -len(levels(rows, name))))
+def _sides(canvas: Canvas, rows: Table) -> tuple[list[str], list[str | None]]:
+    """x and y, and their keys. By default the longest, with N across as in the lectures."""
+    results, named = canvas.results, [canvas.spec.x, canvas.spec.y[0] if canvas.spec.y else None]
+    taken = [key_behind(results, name, rows) for name in named if name]
+    free = [name for name in rows.varying(results.axes) if name not in taken]
+    free.sort(key=lambda name: (name == "epoch", -len(rows.levels(name))))
     free = sorted(free[: named.count(None)], key=lambda name: name not in ("n", "lambda"))
-    x, y = (name or (free.pop(0) if free else None) for name in named)
-    if x not in results.axes or y not in results.axes or x is None or y is None or x == y:
+    sides = [name or free.pop(0) for name in named if name or free]
+    keys = [key_behind(results, name, rows) for name in sides]
+    if len({*keys} - {None}) < 2:
         raise InputError("A heat map needs two swept keys, as `x` and `y`. Sweep another key.")
-    return x, y
-
-
-def _without_baseline(results: Results, rows: Table, column: str, keys: tuple[str, str]) -> Table:
-    """The baseline differs from itself by 0, which would win or hide the cell."""
-    baseline = results.config.get("baseline")
-    if not baseline or "_diff" not in column or any(name in keys for name in baseline):
-        return rows
-    own = rows.matches(baseline)
-    return rows if own.all() else rows.take(~own)
+    return sides, keys
 
 
 def _draw_map(
-    sheet: Sheet,
-    axes: Axes,
-    results: Results,
-    rows: Table,
-    columns: tuple[str, str, str],
-    colours: Colours,
-) -> None:
-    x, y, column = columns
-    across, up = Scale.of(rows[x]), Scale.of(rows[y])
-    grid = _grid(measure(column, rows), across, rows[x], up, rows[y])
-    across.along_x(axes, panel_width(axes) - 120)
-    axes.set_yscale("log" if up.log else "linear")
-    up.mark(axes.yaxis, 1.6 * panel_height(axes))
-    axes.pcolormesh(across.edges(), up.edges(), grid, **colours.style, rasterized=True)
-    axes.set(xlim=across.edges()[[0, -1]], ylim=up.edges()[[0, -1]])
-    if colours.signed:
-        _zero_line(sheet, axes, across, up, np.clip(grid, colours.shown.low, colours.shown.high))
-    elif column == results.summary["ranked_by"] and {x, y} <= {*results.candidates}:
-        best = rows.take([picking.lowest(results, rows)])
-        star: Look = {"markersize": 18, "color": "white", "markeredgecolor": INK}
-        (mark,) = axes.plot(across.place(best[x]), up.place(best[y]), "*", **star)
-        sheet.explain(f"lowest {name_of(column)}", mark)
-    _mark_unstable(sheet, axes, across.place(rows[x]), up.place(rows[y]), is_unstable(column, rows))
-
-
-def _grid(values: Array, across: Scale, x: Array, up: Scale, y: Array) -> Array:
-    grid = np.full((len(up.values), len(across.values)), np.nan)
-    columns = np.searchsorted(across.places(), across.place(x))
-    grid[np.searchsorted(up.places(), up.place(y)), columns] = values
-    return grid
-
-
-def _zero_line(sheet: Sheet, axes: Axes, across: Scale, up: Scale, grid: Array) -> None:
+    canvas: Canvas, axes: Axes, rows: Table, columns: tuple[str, str, str], colours: Colours
+) -> tuple[Array, Array]:
+    """Returns where each row stands."""
+    (x, y, column), spec = columns, canvas.spec
+    across, up = Scale.of(rows[x], spec.xscale), Scale.of(rows[y], spec.yscale)
+    across.along(canvas, axes)
+    up.along(canvas, axes, "y")
+    places = across.place(rows[x]), up.place(rows[y])
+    (xs, i), (ys, j) = (np.unique(own, return_inverse=True) for own in places)
+    grid = np.full((len(ys), len(xs)), np.nan)
+    grid[j, i] = canvas.results.measure(column, rows)
+    numeric = not (across.named or up.named)
+    axes.grid(False)
+    if numeric and min(grid.shape) >= _FINE and np.isfinite(grid).all():
+        sides = xs, ys
+        colours.fill(axes, xs, ys, grid, 64).set_rasterized(True)
+    else:
+        sides = _edges(axes.xaxis, xs), _edges(axes.yaxis, ys)
+        axes.pcolormesh(*sides, grid, rasterized=True, **colours.look)
+    axes.set(xlim=spec.xlimits or sides[0][[0, -1]], ylim=sides[1][[0, -1]])
     crosses = np.nanmin(grid, initial=0) < 0 < np.nanmax(grid, initial=0)
-    if crosses and min(grid.shape) > 1 and not (across.named or up.named):
-        axes.contour(across.places(), up.places(), grid, [0], colors=INK, linewidths=1.8)
-        sheet.explain("no difference", Line2D([], [], color=INK, linewidth=1.8))
-        _write_signs(axes, across, up, grid)
+    if colours.signed and crosses and numeric and min(grid.shape) > 1:
+        _draw_zero(canvas, axes, xs, ys, grid)
+    return places
 
 
-def _write_signs(axes: Axes, across: Scale, up: Scale, grid: Array) -> None:
-    """In the midst of each side, since in greyscale both ends of the colours are dark."""
-    for sign, side in (("+", grid > 0), ("−", grid < 0)):
-        cells = np.argwhere(side)
+def _edges(axis: Axis, centres: Array) -> Array:
+    """Of cells around the centres, halfway between them as the axis is scaled."""
+    scale = axis.get_transform()
+    places = scale.transform(centres)
+    if len(places) == 1:
+        return scale.inverted().transform(places + np.array([-0.5, 0.5]))
+    padded = np.pad(places, 1, "reflect", reflect_type="odd")
+    return scale.inverted().transform((padded[1:] + padded[:-1]) / 2)
+
+
+def _draw_zero(canvas: Canvas, axes: Axes, x: Array, y: Array, grid: Array) -> None:
+    """With a sign amid each side, since in greyscale both ends of the colours are dark."""
+    axes.contour(x, y, grid, [0], colors=[ink()], linewidths=thick(0.75))
+    canvas.explain("no difference", Line2D([], [], color=ink(), linewidth=thick(0.75)))
+    disc: Look = {"boxstyle": "circle,pad=0.15", "facecolor": paper(), "edgecolor": ink()}
+    for sign, cells in (("+", np.argwhere(grid > 0)), ("−", np.argwhere(grid < 0))):
         row, column = cells[np.abs(cells - cells.mean(0)).sum(1).argmin()]
-        disc: Look = {"boxstyle": "circle,pad=0.15", "facecolor": "white", "edgecolor": INK}
-        axes.text(
-            across.places()[column], up.places()[row], sign, ha="center", va="center", bbox=disc
-        )
+        axes.annotate(sign, (x[column], y[row]), ha="center", va="center", bbox=disc)
 
 
-def _mark_unstable(sheet: Sheet, axes: Axes, x: Array, y: Array, unstable: Array) -> None:
+def _mark_unstable(canvas: Canvas, axes: Axes, x: Array, y: Array, unstable: Array) -> None:
     """Dots on most of the cells would hide the picture, so then a note says it."""
     if unstable.mean() > 0.5:
-        sheet.note("rare trials dominate the mean in most cells")
+        canvas.note("rare trials dominate the mean in most cells")
     elif unstable.any():
-        dot: Look = {"markersize": 4, "markeredgewidth": 0.5, "markeredgecolor": "white"}
-        sheet.explain("unstable mean", *axes.plot(x[unstable], y[unstable], "o", color=INK, **dot))
+        dot: Look = {"color": ink(), "ms": large(0.67), "mew": thick(0.2), "mec": paper()}
+        canvas.explain("unstable mean", *axes.plot(x[unstable], y[unstable], "o", **dot))
 
 
-def _colour_label(results: Results, rows: Table, column: str) -> str:
+def _colour_label(canvas: Canvas, rows: Table, column: str) -> str:
     """A difference is spelt out, where it is between two known things."""
-    baseline = results.config.get("baseline") or {}
-    if column not in ("eout_diff", "eval_diff") or varying(rows, baseline):
-        return name_of(column)
-    error, ours = name_of(column.removesuffix("_diff")), rows.row(0)
-    first, second = describe({name: ours[name] for name in baseline}), describe(baseline)
-    return f"{error}({first}) − {error}({second})"
+    baseline = canvas.results.config.get("baseline") or {}
+    if column not in {"eout_diff", "eval_diff"} - {*canvas.spec.names} or rows.varying(baseline):
+        return canvas.name(column)
+    error, ours = canvas.name(column.removesuffix("_diff")), {n: rows.row(0)[n] for n in baseline}
+    return f"{error}({canvas.describe(ours)}) − {error}({canvas.describe(baseline)})"

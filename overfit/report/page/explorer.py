@@ -8,7 +8,6 @@ import numpy as np
 from overfit.core.batch import Array
 from overfit.core.table import Table, show
 from overfit.report.figures.scales import Scale, log_ticks
-from overfit.report.labels import axis_label, label, setting
 from overfit.report.numbers import with_error
 from overfit.report.page.lines import Line, lines_of
 from overfit.report.page.sketches import STEPS, Sketchbook
@@ -26,19 +25,19 @@ def explorer(results: Results) -> dict[str, Any] | None:
         return None
     book, summary = Sketchbook(results), results.summary
     lines, bounded = lines_of(results, book), summary["errors"] == ["misclassification"]
-    described = [_described(line, book, bounded) for line in lines]
+    described = [_described(results, line, book, bounded) for line in lines]
     return {
         "lines": described,
         "opening": _opening(results, lines),
         "selectors": _selectors(results, lines),
         "shared": book.shared,
         "steps": STEPS,
-        "labels": {name: label(name) for name in _READ_OUT},
+        "labels": {name: results.label(name) for name in _READ_OUT},
         "error": f"{' or '.join(summary['errors'])} error".replace("_", "-").capitalize(),
         "inputs": summary["columns"][:2],
         "target": summary["target"],
         "classes": summary["classes"],
-        "rankedBy": label(summary["ranked_by"]),
+        "rankedBy": results.label(summary["ranked_by"]),
     }
 
 
@@ -62,7 +61,7 @@ def _selectors(results: Results, lines: list[Line]) -> list[dict[str, Any]]:
             positions = {value: position for position, value in enumerate(values)}
             selectors.append(
                 {
-                    "label": label(name),
+                    "label": results.label(name),
                     "options": [show(value) for value in values],
                     "ofLine": [positions.get(line.others.get(name)) for line in lines],
                 }
@@ -70,12 +69,12 @@ def _selectors(results: Results, lines: list[Line]) -> list[dict[str, Any]]:
     return selectors
 
 
-def _described(line: Line, book: Sketchbook, bounded: bool) -> dict[str, Any]:
+def _described(results: Results, line: Line, book: Sketchbook, bounded: bool) -> dict[str, Any]:
     points = line.rows.rows()
     measured = [name for name in _READ_OUT if any(p.get(name) is not None for p in points)]
     sketches = book.sketches([points[i] for i in line.sketched])
     return {
-        "axis": _axis(line),
+        "axis": _axis(results, line),
         "range": _error_range(line.rows, bounded),
         "series": {name: _series(line.rows, name) for name in _DRAWN if name in measured},
         "readout": {name: [_reading(point, name) for point in points] for name in measured},
@@ -98,18 +97,19 @@ def _rounded(values: Array, digits: int = 4) -> list[float | None]:
     return [float(f"{v:.{digits}g}") if math.isfinite(v) else None for v in values.tolist()]
 
 
-def _axis(line: Line) -> dict[str, Any]:
+def _axis(results: Results, line: Line) -> dict[str, Any]:
     """On the scale that the figures use. `at` is where each point stands."""
     if line.axis is None:
         return {"prefix": "One point", "title": "", "names": [""], "scale": "named", "at": [0]}
     values = line.rows[line.axis]
     names = [show(value) for value in values.tolist()]
-    words = {"prefix": setting(line.axis, ""), "title": axis_label(line.axis), "names": names}
+    prefix, title = results.describe({line.axis: ""}), results.axis_label(line.axis)
+    words = {"prefix": prefix, "title": title, "names": names}
     scale = Scale.of(values)
     if scale.named or len(scale.values) < len(values):
         return words | {"scale": "named", "at": list(range(len(values)))}
     if scale.log:
-        decades = np.log10(scale.place(values)).round(4)
+        decades = np.log10(np.where(values == 0, scale.zero or 0, values)).round(4)
         return words | {"scale": "log", "at": decades.tolist(), "ticks": _log_ticks(scale)}
     return words | {"scale": "linear", "at": values.tolist(), "whole": not (values % 1).any()}
 

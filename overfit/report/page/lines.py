@@ -6,10 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from overfit.core.ranking import best_row
 from overfit.core.table import Table
-from overfit.report.figures.rows import is_numeric, varying
-from overfit.report.lookup import evenly, swept_in
+from overfit.report.numbers import evenly
 from overfit.report.page.sketches import Sketchbook
 from overfit.results.results import Results
 
@@ -41,35 +39,32 @@ def lines_of(results: Results, book: Sketchbook) -> list[Line]:
 
 def _variants(results: Results) -> list[Table]:
     """Each has axes of its own. If none has any, the slider runs over the variants themselves."""
-    curves = results.curves
+    curves = results.swept(results.curves)
     groups = curves.groups(["variant"] if "variant" in curves else [])
     parts = [curves.take(rows) for rows in groups.values()]
     return parts if len(parts) < curves.size else [curves]
 
 
 def _lines(results: Results, rows: Table, book: Sketchbook) -> Iterator[Line]:
-    axes = swept_in(rows.row(0), results.axes)
-    axis = _slider_axis(results, rows, axes)
-    others = [name for name in axes if name != axis]
+    axis = _slider_axis(results, rows)
+    others = [name for name in results.axes if name != axis]
     for values, members in rows.groups(others).items():
         line = rows.take(members)
-        if axis and is_numeric(line[axis]):
+        if axis and line.has_numbers(axis):
             line = line.take(np.argsort(line[axis], kind="stable"))
-        summary = results.summary
-        best = best_row(line, summary["ranked_by"], results.summary["simpler"], summary["tie"])
         sketched = [i for i, point in enumerate(line.rows()) if book.has(point)]
         fixed = {name: v for name, v in zip(others, values, strict=True) if v is not None}
-        yield Line(axis, fixed, line, best, sketched)
+        yield Line(axis, fixed, line, results.lowest(line), sketched)
 
 
-def _slider_axis(results: Results, rows: Table, axes: list[str]) -> str | None:
+def _slider_axis(results: Results, rows: Table) -> str | None:
     """Numbers before words, a real sweep before a pair, and then what regularizes."""
 
     def merit(name: str) -> tuple[bool, int, bool, int]:
-        count, numeric = len(rows.groups([name])), is_numeric(rows[name])
+        count, numeric = len(rows.groups([name])), rows.has_numbers(name)
         return numeric, min(count, 4), name in results.candidates, count
 
-    return max(varying(rows, axes), key=merit, default=None)
+    return max(rows.varying(results.axes), key=merit, default=None)
 
 
 def _well_sketched(lines: list[Line]) -> list[Line]:

@@ -29,6 +29,12 @@ def render_page(results: Results, figures: Mapping[str, bytes]) -> bytes:
     )
 
 
+def render_excerpt(results: Results, figures: Mapping[str, bytes]) -> str:
+    """The figures and the tables alone, for a notebook's cell."""
+    parts = {"headline": headline(results), "digests": _digests(results), "figures": figures}
+    return render("excerpt.html", summary=results.summary, **parts).decode()
+
+
 def render_index(scorecard: Scorecard, page: str) -> bytes:
     """A batch's gallery and scorecard. `page` is the name of each run's own page."""
     return render("index.html", scorecard=scorecard, page=page)

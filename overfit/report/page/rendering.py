@@ -11,7 +11,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from overfit.report.scorecard import PLUS_MINUS, is_picture
 
-_MEDIA = {".png": "image/png", ".svg": "image/svg+xml", ".pdf": "application/pdf"}
+_MEDIA = {
+    ".png": "image/png",
+    ".gif": "image/gif",
+    ".svg": "image/svg+xml",
+    ".pdf": "application/pdf",
+}
 
 
 def render(template: str, **values: Any) -> bytes:

@@ -11,7 +11,6 @@ import numpy as np
 
 from overfit.core.batch import Array
 from overfit.core.table import Table
-from overfit.report.lookup import swept_in
 from overfit.results.results import Results
 
 STEPS = 1000
@@ -30,8 +29,7 @@ class _Index:
 
     def __init__(self, table: Table, axes: Sequence[str]) -> None:
         self._table, self._axes = table, [name for name in axes if name in table]
-        groups = table.groups(self._axes).values()
-        self._rows = {self._key(table.row(rows[0])): rows for rows in groups}
+        self._rows = Results.swept(table).groups(self._axes)
 
     def count(self, point: Point) -> int:
         return len(self._rows.get(self._key(point), ()))
@@ -42,7 +40,7 @@ class _Index:
         return Table({name: values for name, values in rows.items() if (values == values).any()})
 
     def _key(self, point: Point) -> tuple[Any, ...]:
-        return tuple(point[name] for name in swept_in(point, self._axes))
+        return tuple(point[name] for name in self._axes)
 
 
 class Sketchbook:
