@@ -90,7 +90,7 @@ def test_training_measures_what_the_formula_gives_for_the_same_fit():
 
 
 def test_without_known_noise_nothing_is_measured():
-    blocks = {"model": LINEAR, "ensemble": {"type": "bagging", "members": 2}, "trials": 2}
+    blocks = {"model": LINEAR, "training": {"epochs": 1}, "trials": 2}
     for data in (LINE | {"noise_variance": 0}, table(X, Y)):
         assert np.isnan(run(blocks, data=data).curves["dof"]).all()
     assert np.isfinite(run(blocks, data=LINE).curves["dof"]).all()
