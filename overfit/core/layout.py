@@ -15,6 +15,7 @@ class Column:
     name: str
     levels: tuple[str, ...] = ()
     two_valued: bool = False  # a number with at most two values, whose powers add nothing
+    gaps_of: str | None = None  # for an indicator, the column whose missing values it marks
 
     @property
     def names(self) -> tuple[str, ...]:

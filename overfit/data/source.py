@@ -46,11 +46,14 @@ class Source(ABC):
     in_time_order = False  # whether held-out rows come after the training rows
     random_target = False  # whether every trial has a target of its own
     has_twins = False  # whether a draw has a `twin`, which bias and variance need
+    gaps: Sequence[int] = ()  # the inputs that are NaN in some rows, which each fit fills
     noise_variances: Array | None = None  # σ² of each output, (R,), where it is known
 
     # What a source that reads files has found out.
     filled: "Data | None" = None  # its block, with what the files settled
     header: Sequence[str] = ()  # the columns by which new rows can be read, for `predict`
+    reading: Mapping[str, Any] = {}  # and JSON values that say how
+    dates: Sequence[str] = ()  # the columns that hold dates
     hashes: Mapping[str, str] = {}
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()

@@ -105,27 +105,29 @@ def _with_folds(
     most = most_folds(rows)
     nested = validation.filled(nested=min(_OUTER_FOLDS, most) if nest else 0)
     try:
-        _try_nesting(nested, source, rows, pilot)
+        inner = _try_nesting(nested, source, rows, pilot)
     except InputError as error:
         if validation.nested:
             message = f"With {validation.nested} outer folds: {error.message} Or set this to 0."
             raise InputError(message, "validation.nested") from None
-        nested = validation.filled(nested=0)
+        nested, inner = validation.filled(nested=0), most
     # Where the count may have to shrink inside an outer fold or another trial, it stays open.
     may_shrink = most < 3 * DEFAULT_FOLDS and (nested.nested or source.grouped)
-    if nested.method == "kfold" and not may_shrink:
+    if nested.method == "kfold" and not may_shrink and inner >= min(DEFAULT_FOLDS, most):
         return nested.filled(folds=min(DEFAULT_FOLDS, most))
     return nested
 
 
-def _try_nesting(validation: Validation, source: Source, rows: Batch, pilot: Streams) -> None:
+def _try_nesting(validation: Validation, source: Source, rows: Batch, pilot: Streams) -> int:
+    """The most folds that fit inside every outer fold."""
     if validation.nested == 1:
         raise InputError("Nested validation needs two or more.")
     if validation.nested:
         source.check_classes(validation)
         rows, folds = outer_split(rows, validation, source.layout, pilot)
-        smallest = min(folds, key=lambda fold: fold.train_size)
-        split(rows.take(smallest.train), validation, source.layout, pilot, "folds")
+        rows = rows.take(min(folds, key=lambda fold: fold.train_size).train)
+        split(rows, validation, source.layout, pilot, "folds")
+    return most_folds(rows)
 
 
 def _check_memory(job: Job, folds: int, config: Config) -> int:
@@ -164,11 +166,11 @@ def _grid(source: Source, batch: Batch) -> Array | None:
 
     A curve also takes the first trial's x if they are few, or an interpolant would miss them.
     """
-    columns = source.layout.columns
+    columns = [column for column in source.layout.columns if not column.gaps_of]
     if source.box is None or len(columns) not in _GRID or any(c.levels for c in columns):
         return None
-    steps, (low, high) = np.linspace(0, 1, _GRID[len(columns)]), source.box.T
+    steps, (low, high) = np.linspace(0, 1, _GRID[len(columns)]), source.box[: len(columns)].T
     grid = low + (high - low) * np.array(list(product(steps, repeat=len(columns))))
     if len(columns) > 1 or batch.rows > len(steps) // 2:
         return grid
-    return np.union1d(grid, np.fmax(batch.x[0], low))[:, None]
+    return np.union1d(grid, np.fmax(batch.x[0, :, :1], low))[:, None]

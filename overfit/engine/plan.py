@@ -29,6 +29,7 @@ from overfit.engine.job import Job, try_out
 from overfit.engine.metrics import Metric, Sweep, metrics_for
 from overfit.engine.references import checked_references
 from overfit.engine.selection import Selection, find_baseline
+from overfit.models.filling import filled
 from overfit.models.grid import auto_grid
 from overfit.models.penalties import LAMBDA
 
@@ -168,7 +169,8 @@ class _Planner:
             if LAMBDA not in setup.idle:
                 job = self._job(variant, point, {})
                 _, draw = try_out(job, self._config, self._pilot, choice=False)
-                ranges.append(setup.model.lambda_range(setup, source, draw.batch))
+                batch = filled(draw.batch, source.gaps)[0] if source.gaps else draw.batch
+                ranges.append(setup.model.lambda_range(setup, source, batch))
                 # Each λ of a trained model costs a whole run. Only trials tell close ones apart.
                 fine = source.synthetic and setup.model.loss == "squared"
                 densities.append(2 if setup.training else 16 if fine else 8)

@@ -10,6 +10,8 @@ from pydantic import TypeAdapter
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
 from overfit.core.layout import Layout
+from overfit.data.source import Source
+from overfit.models.filling import fill, medians
 from overfit.models.learner import Path
 from overfit.models.losses import expected_codes
 from overfit.models.model import Model
@@ -17,13 +19,22 @@ from overfit.models.training.activations import ACTIVATIONS
 
 
 def describe_model(
-    model: Model, layout: Layout, box: Array, exported: dict[str, Any] | None
+    model: Model, source: Source, x: Array, exported: dict[str, Any] | None
 ) -> dict[str, Any]:
-    """Each member maps the inputs into its `box`, expands them, and applies its `layers`."""
+    """A model that was trained on x (N, d).
+
+    A missing input takes its value in `fill`. Then each member maps the inputs into its `box`,
+    expands them, and applies its `layers`.
+    """
+    values = medians(x[None])[0, 0]
+    x = fill(x, values)
     return {
+        "header": list(source.header),
+        "reading": dict(source.reading),
         "model": model.described(),
-        "layout": asdict(layout),
-        "ranges": box.tolist(),
+        "layout": asdict(source.layout),
+        "ranges": np.stack([x.min(0), x.max(0)], axis=1).tolist(),
+        "fill": values.tolist(),
         "members": exported and exported.get("members", [exported]),
     }
 
@@ -55,6 +66,7 @@ class SavedModel:
 
     def estimate(self, x: Array) -> Array:
         """E[y] (M, R) for inputs (M, d); for classes, of their ±1 codes."""
+        x = fill(x, np.array(self.document.get("fill", np.nan)))  # format 1 has none
         members = self.document["members"]
         if members and "model" in members[0]:  # an average of models of different forms
             return np.mean([SavedModel(self.document | one).estimate(x) for one in members], axis=0)

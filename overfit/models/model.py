@@ -16,6 +16,7 @@ from overfit.data.source import Data, Source
 from overfit.data.splits import Validation
 from overfit.models.ensembles import Averaged, Committee, Ensemble
 from overfit.models.features import Features, Terms, columns_of
+from overfit.models.filling import Filling
 from overfit.models.grid import LambdaRange
 from overfit.models.learner import Learner
 from overfit.models.losses import ErrorMeasure, error_measure
@@ -49,9 +50,9 @@ class Setup:
                 learners, [member.model.described() for member in self.members], logits
             )
         learner, ensemble = self.model.learner(self, source, axes), self.ensemble
-        if ensemble is None or self.is_bayesian:
-            return learner
-        return Averaged(learner, ensemble.members, ensemble.type == "bagging", logits)
+        if ensemble and not self.is_bayesian:
+            learner = Averaged(learner, ensemble.members, ensemble.type == "bagging", logits)
+        return Filling(learner, source.gaps) if source.gaps else learner
 
     def error_measure(self, layout: Layout, name: str | None = None) -> ErrorMeasure:
         return error_measure(name or self.error, str(self.model.loss), bool(layout.classes))

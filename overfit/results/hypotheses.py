@@ -127,8 +127,11 @@ class Hypotheses:
             role[folds[0].held] = "validation"
         many_classes = one.job.source.layout.outputs > 1
         y = decode_classes(batch.y[0]) if many_classes else batch.y[0, :, one.target]
-        table = Table(_inputs(batch.x[0]) | {"y": y, "role": role})
-        return table.take(np.arange(0, batch.rows, -(-batch.rows // _POINT_ROWS)))
+        assert one.job.grid is not None
+        x = batch.x[0, :, : one.job.grid.shape[1]]
+        complete = np.flatnonzero(~np.isnan(x).any(1))
+        table = Table(_inputs(x) | {"y": y, "role": role})
+        return table.take(complete[:: -(-batch.rows // _POINT_ROWS)])
 
     def _table(self, parts: Iterable[tuple[int, _Columns]], axes: list[str] | None = None) -> Table:
         """One table, with each point's swept values in front of its rows."""

@@ -1,6 +1,5 @@
 """Applying a saved model to new rows."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,27 +10,41 @@ from overfit.core.layout import decode_classes
 from overfit.core.table import Table, show
 from overfit.models.export import SavedModel
 
+_MOST_WARNINGS = 3  # for one row
+
 
 def predict(model: SavedModel, table: Any) -> tuple[Table, list[str]]:
     """A row for each row of a file or a DataFrame, and notes on how it was read."""
-    from overfit.data.tables.new_rows import read_new_rows  # It brings in pandas.
+    from overfit.data.tables.encoding import read_new_rows  # It brings in pandas.
 
-    source = Path(table) if isinstance(table, str) else table
-    rows = read_new_rows(source, model.layout, model.document["header"])
-    warnings = [list(own) for own in rows.warnings]
-    estimates = np.full((len(rows.x), model.layout.outputs), np.nan)
+    layout, header, reading = model.layout, model.document["header"], model.document.get("reading")
+    rows = read_new_rows(table, layout, header, reading)
+    warnings, notes = rows.warnings, rows.notes
+    estimates = np.full((len(rows.x), layout.outputs), np.nan)
     for row, complaint in _estimate(model, rows.x, np.flatnonzero(rows.usable), estimates):
-        warnings[row].append(complaint)
-    for row, column in np.argwhere(model.outside(rows.x) & rows.usable[:, None]):
-        warnings[row] += _beyond(model, column, rows.x[row, column])
-    said = np.array(["; ".join(own) or None for own in warnings], dtype=object)
-    return Table(_columns(model, estimates) | {"warning": said}), rows.notes
+        warnings[row].insert(0, complaint)
+    outside = model.outside(rows.x) & rows.usable[:, None]
+    for column in np.flatnonzero(outside.any(0)).tolist():
+        for row in np.flatnonzero(outside[:, column]).tolist():
+            warnings[row] += _beyond(model, column, rows.x[row, column])
+    columns = _columns(model, estimates)
+    if layout.target not in header:
+        notes.append(f"Each prediction is of {layout.target}.")
+        if reading:  # the columns of a format 1 model stay as they were
+            columns["prediction_of"] = np.full(len(estimates), layout.target, object)
+    return Table(columns | {"warning": np.array(list(map(_said, warnings)), object)}), notes
+
+
+def _said(warnings: list[str]) -> str | None:
+    if len(warnings) > _MOST_WARNINGS + 1:
+        warnings = [*warnings[:_MOST_WARNINGS], f"and {len(warnings) - _MOST_WARNINGS:,} more"]
+    return "; ".join(warnings) or None
 
 
 def _beyond(model: SavedModel, column: int, value: float) -> list[str]:
     """What to say of an input outside the training range."""
     name = model.layout.names[column]
-    if any(name == numeric.name for numeric in model.layout.columns if not numeric.levels):
+    if any(name == c.name for c in model.layout.columns if not (c.levels or c.gaps_of)):
         low, high = map(show, model.document["ranges"][column])
         return [f"extrapolation: {name} was {low} to {high} in training"]
     # The table had this level, but only in rows that were not trained on.

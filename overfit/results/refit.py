@@ -49,8 +49,7 @@ def _refit(plan: Plan, which: tuple[int, int]) -> SavedModel | None:
     path, x = next(islice(paths, stretch, None)).take(slice(own, own + 1)), rows.x[own]
     if np.isnan(path.predict(x[None, :1])[0, ..., k]).any():
         return None
-    box, exported = np.stack([x.min(0), x.max(0)], axis=1), path.export(k)
+    exported = path.export(k)
     chosen = {name: value for name, value in plan.points.row(point).items() if value is not None}
-    described = describe_model(job.setup.model, job.source.layout, box, exported)
-    document = {"chosen": chosen, "header": list(job.source.header), **described}
+    document = {"chosen": chosen, **describe_model(job.setup.model, job.source, x, exported)}
     return SavedModel(document) if exported else SavedModel(document, job.setup.model, path)

@@ -2,23 +2,39 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from overfit.core.batch import Array, Batch, TestSet
-from overfit.core.block import Chance, Count, FormulaText, FromPython, Names, key
+from overfit.core.block import Chance, Count, FormulaText, FromPython, Names, as_list, key
 from overfit.core.errors import InputError
 from overfit.core.layout import Layout, decode_classes
 from overfit.core.registry import register
 from overfit.core.streams import Streams
 from overfit.data.source import Data, Draw, Needs, Source
 from overfit.data.splits import Validation, most_folds, split
-from overfit.data.tables.wording import count
 
 # Sizes and class counts are much the same in every trial, so any one can stand for all.
 _ANY_TRIAL = Streams(0, range(1))
+
+# Like Names, but an empty list is a setting too: it prevents a guess.
+_Words = Annotated[
+    list[str],
+    BeforeValidator(as_list),
+    WithJsonSchema(
+        {"type": ["array", "string", "number"], "items": {"type": ["string", "number"]}}
+    ),
+]
+
+
+def _codec(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise ValueError("Give the name of a Python codec, such as cp1250 or shift_jis.") from None
+    return name
 
 
 @register("table")
@@ -39,6 +55,27 @@ class TableData(Data):
     test_where: FormulaText | None = key("Rows for which this is true are test rows.", None)
     group: str | None = key("A column whose equal values are never split.", None)
     time: str | None = key("A column of dates or numbers; held-out rows come later.", None)
+    drop: _Words | None = key("Columns to leave out.", None)
+    categories: _Words | None = key("Columns to read as categories, the target too.", None)
+    numbers: _Words | None = key("Columns to read as numbers, without a unit they share.", None)
+    ignore_case: _Words | None = key("Columns in which North and north are the same.", None)
+    missing: dict[str, _Words] | _Words | None = key(
+        "More markers for a missing value: a list, or a list for each column.", None
+    )
+    incomplete: Literal["fill", "drop"] = key(
+        "Fill missing inputs inside each fit, or use only complete rows.", "fill"
+    )
+    header: Count | Literal[False] | None = key("The header's line, or false for none.", None)
+    sheet: str | None = key("A workbook's sheet. Default: the first visible table.", None)
+    encoding: Annotated[str, AfterValidator(_codec)] | None = key(
+        "A Python codec, such as `cp1250`. Default: UTF-8, or else Windows-1252.", None
+    )
+
+    def markers(self, names: Sequence[str]) -> dict[str, list[str]]:
+        """`missing`, column by column, for a table with these names."""
+        if isinstance(self.missing, list):
+            return dict.fromkeys(names, self.missing)
+        return dict(self.missing or {})
 
     def source(self, needs: Needs) -> Source:
         return load(self, classes=needs.classes, needed=needs.formulas)
@@ -50,9 +87,9 @@ def load(data: TableData, *, classes: bool, needed: Sequence[str] | None) -> "Ta
     `needed` are the formulas of a model that has its own features. By default only the columns
     that they read are inputs.
     """
-    from overfit.data.tables.assembly import assemble
+    from overfit.data.tables.prepare import prepare
 
-    source = assemble(data.model_copy(update={"n": None}), classes, needed)
+    source = prepare(data.model_copy(update={"n": None}), classes, needed)
     if data.n is None:
         return source
     if data.n > source.rows:
@@ -68,8 +105,11 @@ class TableSource(Source):
     table: Batch  # one trial
     test: Batch | None  # the rows of `test_file` or `test_where`, each group's together
     layout: Layout
+    gaps: list[int] = field()
     filled: TableData = field()  # loading this gives the same data
     header: list[str] = field()  # the names of all the file's columns
+    dates: list[str] = field()
+    reading: dict[str, Any] = field()
     hashes: dict[str, str] = field()
     notes: list[str] = field()
     warnings: list[str] = field()
@@ -81,7 +121,7 @@ class TableSource(Source):
         self.grouped = self.table.groups is not None
         self.in_time_order = self.table.times is not None
         self.rows = self._choose(_ANY_TRIAL)[0].rows
-        self.box = np.stack([self.table.x[0].min(0), self.table.x[0].max(0)], 1)
+        self.box = np.nan_to_num([end.reduce(self.table.x[0]) for end in (np.fmin, np.fmax)]).T
 
     @property
     def footprint(self) -> int:
@@ -106,7 +146,7 @@ class TableSource(Source):
             self._check_counts(self.table, 2, "")
         splits = 0 if validation is None else 2 if validation.nested else 1
         train = self._choose(_ANY_TRIAL)[0]
-        among = f" among the {train.rows:,} to train on" * (train.rows < self.table.rows)
+        among = f" among the {train.rows:,} to train on" if train.rows < self.table.rows else ""
         self._check_counts(train, 1 + splits, among)
 
     def _check_counts(self, batch: Batch, least: int, among: str) -> None:
@@ -154,3 +194,19 @@ def _for_trials(batch: Batch, trials: int) -> Batch:
 
     groups, times = (None if ties is None else spread(ties) for ties in (batch.groups, batch.times))
     return Batch(spread(batch.x), spread(batch.parts), groups=groups, times=times)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def label(value: str | float | np.bool_) -> str:
+    """A class or a group, as the user would write it."""
+    if isinstance(value, str):
+        return value
+    return str(value).lower() if isinstance(value, np.bool_) else str(value + 0).removesuffix(".0")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from overfit.core.errors import InputError
@@ -40,3 +42,9 @@ def refusal(read):
         return str(caught.value)
 
     return refusal
+
+
+@pytest.fixture
+def case():
+    """The path of a small table as people have them."""
+    return lambda name: Path(__file__).parents[2] / "fixtures" / "tables" / name

@@ -4,7 +4,7 @@ import pytest
 
 from overfit.core.errors import InputError
 from overfit.core.layout import Column, Layout
-from overfit.data.tables.new_rows import read_new_rows
+from overfit.data.tables.encoding import read_new_rows
 
 LAYOUT = Layout((Column("a"), Column("code", levels=("007", "x"))))
 

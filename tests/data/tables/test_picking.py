@@ -28,7 +28,7 @@ def draw(source, trial=0):
 
 
 def test_the_default_columns_and_rows_are_reported(read):
-    source = read(VISITS, group="ward")
+    source = read(VISITS, group="ward", incomplete="drop")
     assert source.table.x[0].tolist() == [
         [0, 1, 0, 30, 1],
         [0, 0, 1, 40, 2],
@@ -37,19 +37,15 @@ def test_the_default_columns_and_rows_are_reported(read):
     ]
     assert source.notes == [
         "Read 6 rows and 9 columns from t.csv (utf-8, separated by commas, with a header).",
-        "Left out the column unnamed1: it numbers the rows.",
-        "Left out the column ID: it is named id.",
-        "Left out the column name: its values are all different.",
-        "Left out the column day: it holds dates; to split by them, give it as `time`.",
-        "Left out the column ward: it gives the groups.",
-        "Left out 2 rows of t.csv with missing values in town (1), fee (1): lines 4, 5.",
+        "Left out unnamed1, ID, name: names or numbers of rows. "
+        "To keep one, list it in `categories` or `numbers`.",
+        "Left out day: dates. To split by them, set `time`.",
+        "Left out 2 rows with missing values in town (1), fee (1): lines 4, 5 of t.csv.",
         "Predicting y from town (text, 3 values), age, fee.",
         "ward gives 3 groups, which are never split.",
     ]
     assert source.warnings[0].startswith("33% of the rows")
-    assert source.warnings[0].endswith(
-        "in town. To keep them, fill it in or leave it out of `use`."
-    )
+    assert source.warnings[0].endswith("in town. Remove `incomplete: drop`, or list it in `drop`.")
 
 
 def test_gaps_and_faults_in_other_columns_do_not_matter(read):
@@ -71,7 +67,8 @@ def test_formulas_make_the_target_and_pick_the_rows(read):
 
 
 def test_inline_rows_and_given_names(read):
-    source = read([[1, 5, 2], [3, None, 4], [0.1, 6, 7]], columns=["y", "p", "q"], target="y")
+    rows = [[1, 5, 2], [3, None, 4], [0.1, 6, 7]]
+    source = read(rows, columns=["y", "p", "q"], target="y", incomplete="drop")
     assert source.table.x[0].tolist() == [[5, 2], [6, 7]]
     assert source.table.y.ravel().tolist() == [1, 0.1]
     assert read("1 2\n3 4\n", columns=["p", "q"]).layout.target == "q"
@@ -96,7 +93,7 @@ def test_nothing_is_learnt_from_the_test_rows(read, save, key):
     assert source.layout.columns[1].two_valued and source.box[-1].tolist() == [0, 1]
     test_set = draw(source)[1]
     assert (test_set.x.tolist(), test_set.y.tolist()) == ([[[0, 0, 7]]], [[[4]]])
-    assert "In 1 test row, c has a value that no training row has" in source.warnings[0]
+    assert any("values that no training row has, in c (1)" in note for note in source.notes)
 
 
 @pytest.mark.parametrize("group", [None, "g"])
@@ -164,7 +161,7 @@ def test_the_filled_in_block_loads_the_same_data(read, keys):
     source = read(VISITS, **keys)
     again = load(source.filled, classes=False, needed=None)
     assert (again.layout, again.filled) == (source.layout, source.filled)
-    assert (draw(again)[0].x == draw(source)[0].x).all()
+    np.testing.assert_array_equal(draw(again)[0].x, draw(source)[0].x)
     assert (draw(again)[0].y == draw(source)[0].y).all()
 
 
