@@ -169,7 +169,7 @@ class _Planner:
             if LAMBDA not in setup.idle:
                 job = self._job(variant, point, {})
                 _, draw = try_out(job, self._config, self._pilot, choice=False)
-                batch = filled(draw.batch, source.gaps)[0] if source.gaps else draw.batch
+                batch = filled(draw.batch, source.gaps)[0]
                 ranges.append(setup.model.lambda_range(setup, source, batch))
                 # Each λ of a trained model costs a whole run. Only trials tell close ones apart.
                 fine = source.synthetic and setup.model.loss == "squared"

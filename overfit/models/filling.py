@@ -27,6 +27,8 @@ def fill(x: Array, values: Array) -> Array:
 def filled(batch: Batch, gaps: Sequence[int]) -> tuple[Batch, Array]:
     """The batch without NaN, and the values (T, 1, d) for it. Only the inputs `gaps` have any."""
     values = np.zeros((batch.trials, 1, batch.x.shape[2]))
+    if not gaps:
+        return batch, values
     values[..., gaps] = medians(batch.x[..., gaps])
     return replace(batch, x=fill(batch.x, values)), values
 
@@ -79,10 +81,8 @@ class Filling(Learner):
         """Each fold has its own medians, so the shortcuts hold only if these rows have no gaps."""
         if np.isnan(batch.x[..., self.gaps]).any():
             return super().cross_fit(batch, folds, streams)
-        values, stretches = (
-            filled(batch, self.gaps)[1],
-            self.learner.cross_fit(batch, folds, streams),
-        )
+        values = filled(batch, self.gaps)[1]
+        stretches = self.learner.cross_fit(batch, folds, streams)
         return ((FilledPath(path, values), held_out) for path, held_out in stretches)
 
     @property

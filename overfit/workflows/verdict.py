@@ -14,6 +14,7 @@ from overfit.engine.evaluate import Evaluation
 from overfit.engine.job import Job
 from overfit.engine.plan import Plan
 from overfit.models.bases import Basis, LinearModel
+from overfit.models.filling import filled
 from overfit.models.penalties import LAMBDA
 from overfit.report.numbers import with_error
 from overfit.results.results import Results
@@ -126,11 +127,11 @@ def selection_frequency(plan: Plan, job: Job, lam: float) -> dict[str, float]:
     features = learner.features
     alive = []
     for rows in islice(_training_sets(plan, job), _MOST_FITS):
-        [path] = learner.fit(rows, plan.pilot)
+        [path] = learner.fit(filled(rows, job.source.gaps)[0], plan.pilot)
         assert path.weights is not None
         by_class = path.weights.reshape(-1, len(features.raw_names))
         alive.append(by_class[:, int(features.bias) :].any(0))
-    owner = {name: column.name for column in layout.columns for name in column.names}
+    owner = {name: c.gaps_of or c.name for c in layout.columns for name in c.names}
     owners = np.array([owner.get(name, name) for name in features.basis.names])
     kept = np.array(alive)
     shares = {name: float(kept[:, owners == name].any(1).mean()) for name in owners.tolist()}

@@ -150,7 +150,7 @@ def test_every_row_gets_an_answer_or_a_reason(cli):
     )
     rows = predicted(cli, "o", "new.csv")
     assert [round(float(rows[i]["prediction"]), 6) for i in (0, 3)] == [16, 120]
-    assert [rows[i]["prediction"] for i in (1, 4)] == ["", ""]
+    assert (float(rows[1]["prediction"]), rows[4]["prediction"]) == (pytest.approx(2 * 3.5), "")
     for row, reason in zip(
         rows, ["^$", "missing", "unseen", "extrapolation", "undefined"], strict=True
     ):

@@ -52,6 +52,14 @@ def test_it_predicts_as_it_did(cli, saved, rows, column, expected):
     assert (status, found) == (0, pytest.approx(expected))
 
 
+@pytest.mark.parametrize("name", ["two-classes"])
+def test_it_neither_fills_gaps_nor_ignores_case(cli, saved):
+    Path("new.csv").write_text("size,age,town\n55,,north\n55,10,North\n")
+    gap, unseen = csv.DictReader(cli("predict", saved, "new.csv")[1].splitlines())
+    assert (gap["prediction"], gap["warning"]) == ("", "missing value in column age")
+    assert unseen["warning"] == "unseen category 'North' in column town"
+
+
 @each_run
 def test_its_config_still_gives_its_numbers(cli, saved):
     assert cli("reproduce", saved / "config.yaml", "--against", saved, "--no-plots")[0] == 0

@@ -11,6 +11,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from support import run
 
 from overfit.data.tables.source import load
 
@@ -287,3 +288,11 @@ def test_a_zip_archive_of_one_table(read, refusal, tmp_path):
 )
 def test_a_mistake_in_a_key(refusal, keys, message):
     assert refusal(PLAIN, **keys).startswith(message)
+
+
+def test_default_folds_shrink_to_fit_the_first_outer_fold(case):
+    data = {"type": "table", "file": str(case("forty-days.csv")), "time": "day"}
+    config = {"data": data, "model": {"type": "linear"}, "sweep": {"lambda": [0.1, 10]}}
+    results = run(config, validation={"method": "kfold"})
+    assert np.isfinite(results.selection["nested"]).all()
+    assert_array_equal(run(results.config).selection["nested"], results.selection["nested"])
