@@ -117,7 +117,8 @@ def default_inputs(
     table: NamedSheet, names: Sequence[str], rows: Array, data: TableData, filtered: Collection[str]
 ) -> tuple[list[str], list[str]]:
     """Those of `names` that can be learnt from in these training rows, and notes on the others."""
-    wanted = {*table.named_in(data, "numbers"), *table.named_in(data, "categories")}
+    settled = table.named_in(data, "numbers") + table.named_in(data, "categories")
+    wanted = {name for name in settled if not table[name].missing.all()}
     reasons = {
         name: None if name in wanted else _useless(table, name, rows, name in filtered)
         for name in names
