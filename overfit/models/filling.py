@@ -13,9 +13,11 @@ from overfit.models.learner import Axis, HeldOut, Learner, Path
 
 def medians(x: Array) -> Array:
     """The median (T, 1, d) of each input in x (T, N, d), without its NaN; 0 if it has no value."""
-    ordered, known = np.sort(x, axis=1), (~np.isnan(x)).sum(1, keepdims=True)
-    low, high = (np.take_along_axis(ordered, middle // 2, 1) for middle in (known - 1, known))
-    return np.where(known > 0, low / 2 + high / 2, 0)
+    ordered = x.mT.copy()  # with each input's values side by side, which sort sooner
+    ordered.sort()
+    known = (~np.isnan(ordered)).sum(2, keepdims=True)
+    low, high = (np.take_along_axis(ordered, middle // 2, 2) for middle in (known - 1, known))
+    return np.where(known > 0, low / 2 + high / 2, 0).mT
 
 
 def fill(x: Array, values: Array) -> Array:

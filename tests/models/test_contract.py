@@ -155,7 +155,7 @@ def test_a_path_agrees_with_what_it_says_of_itself(name):
         loss = job.setup.error_measure(layout, job.setup.model.loss)
         np.testing.assert_allclose(path.diagnostics["loss"], loss(g, batch.y).mean(1), **close(job))
     if exported := path.export(g.shape[3] - 1):
-        saved = SavedModel(describe_model(job.setup.model, layout, np.zeros(0), exported))
+        saved = SavedModel(describe_model(job.setup.model, job.source, batch.x[0], exported))
         expected = job.error.estimate(g)[0, ..., -1]
         np.testing.assert_allclose(saved.estimate(batch.x[0]), expected, **close(job))
 
