@@ -13,7 +13,7 @@ from sklearn.model_selection import KFold, LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from support import run
+from support import one, run
 
 import overfit
 from overfit.models.filling import medians
@@ -84,6 +84,7 @@ def test_classes():
         {"model": {"type": "network", "hidden": 3}, "training": {"epochs": 20}},
         RIDGE | {"ensemble": {"type": "bagging", "members": 3}},
         RIDGE | {"ensemble": {"type": "bayes"}},
+        RIDGE | {"model": {"type": "spline", "knots": 3}},
         RIDGE | {"model": {"type": "linear", "components": 2}},
     ],
 )
@@ -98,6 +99,15 @@ def test_every_learner_fits_as_on_a_table_filled_from_its_training_rows(blocks, 
         assert ((predicted - Y[30:]) ** 2).mean() == pytest.approx(results.curves["eout"][-1])
         found.append(predicted)
     assert_allclose(*found, rtol=1e-6)
+
+
+def test_an_average_of_variants():
+    variants = {"weak": {"lambda": 1}, "strong": {"lambda": 30}}
+    variants["both"] = {"ensemble": {"type": "average", "of": ["weak", "strong"]}}
+    results = run(data=table(), model={"type": "linear"}, compare=variants, validation=BLOCKS)
+    each = [cross_val_predict(peer(Ridge(lam)), X, Y, cv=KFold(4)) for lam in (1, 30)]
+    expected = ((np.mean(each, 0) - Y) ** 2).mean()
+    assert one(results.curves, "eval", variant="both") == pytest.approx(expected)
 
 
 def test_gaps_only_in_the_test_rows():
