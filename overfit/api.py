@@ -33,6 +33,7 @@ def run(
     """Run a config, given as a path, a demo's name or a dict, and return its tables.
 
     `set` overrides keys and `sweep` adds axes. Nothing is written unless `out` names a folder.
+    `jobs` is the number of processes.
     Bad input raises `InputError`; failed checks are listed in `summary["checks"]`.
     """
     plan = prepare(config, overrides(set, sweep, trials, seed))

@@ -36,7 +36,8 @@ def axis_values(name: str, written: Any) -> Values:
     values: dict[Any, Any] = {}
     for item in _items(name, written):
         for value in _expand(name, item):
-            values.setdefault(cell(value), keys.canonical(name, value))
+            # Python holds True equal to 1, which would hide it from the check of its type.
+            values.setdefault((cell(value), type(value) is bool), keys.canonical(name, value))
         if len(values) > limits.SWEEP_POINTS:
             raise too_many_points(name)
     if not values:

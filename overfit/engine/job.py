@@ -28,11 +28,11 @@ _OTHER_BYTES = 600_000_000  # for Python, its libraries and the tables
 class Job:
     """It covers G · K points of the sweep: G targets that share their inputs, each along a path."""
 
-    setup: Setup
+    setup: Setup  # at its first point; the rest of the path is in `learner.axis`
     source: Source
     learner: Learner
     variant: str | None
-    swept: dict[str, Any]  # the values of the swept keys that all its points share
+    held: dict[str, Any]  # the swept keys that keep one value at all its points
     targets: list[tuple[dict[str, Any], Data]]  # each target's own swept values, and its block
     points: Array  # (G, K): the rows of the sweep's table
     tested: bool = False  # whether it has an Eout
@@ -72,8 +72,8 @@ class Job:
         return max(WORKSPACE // (self.batch_size * outputs), 256)
 
 
-def try_out(job: Job, config: Config, pilot: Streams, *, choice: bool) -> tuple[Job, Draw]:
-    """Settle what depends on the rows from the first trial's, and refuse now what cannot work.
+def settle(job: Job, config: Config, pilot: Streams, *, choice: bool) -> tuple[Job, Draw]:
+    """Draw the first trial, fill in what depends on its rows, and refuse now what cannot work.
 
     `choice` says whether validation has anything to choose among, apart from the job's own path.
     """

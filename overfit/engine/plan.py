@@ -25,7 +25,7 @@ from overfit.core.ranking import Simpler
 from overfit.core.streams import Streams
 from overfit.core.table import Table, cell, column
 from overfit.engine import criteria  # noqa: F401  (it registers them)
-from overfit.engine.job import Job, try_out
+from overfit.engine.job import Job, settle
 from overfit.engine.metrics import Metric, Sweep, metrics_for
 from overfit.engine.references import checked_references
 from overfit.engine.selection import Selection, find_baseline
@@ -168,7 +168,7 @@ class _Planner:
             source = self._setups.source(setup)
             if LAMBDA not in setup.idle:
                 job = self._job(variant, point, {})
-                _, draw = try_out(job, self._config, self._pilot, choice=False)
+                _, draw = settle(job, self._config, self._pilot, choice=False)
                 batch = filled(draw.batch, source.gaps)[0]
                 ranges.append(setup.model.lambda_range(setup, source, batch))
                 # Each λ of a trained model costs a whole run. Only trials tell close ones apart.
@@ -189,8 +189,8 @@ class _Planner:
             position = dict(zip(axes, index, strict=True))
             job = self._job(variant, {key: axes[key][i] for key, i in position.items()}, axes)
             # Along an axis that has no effect, one point stands for all.
-            served[tuple(position[k] if k in job.swept else slice(None) for k in axes)] = True
-            jobs.append(self._tried(replace(job, points=_places(job, position, listed)), axes))
+            served[tuple(position[k] if k in job.held else slice(None) for k in axes)] = True
+            jobs.append(self._settled(replace(job, points=_places(job, position, listed)), axes))
             if (count := count + jobs[-1].points.size) > limits.SWEEP_POINTS:
                 raise too_many_points("training.check_every" if job.setup.training else "sweep")
         if "error" not in axes and len({job.setup.error for job in jobs}) > 1:
@@ -212,19 +212,23 @@ class _Planner:
         if shared:
             source = self._setups.source(setup, [data for _, data in targets])
         along = {*shared, learner.axis.key, *setup.idle}
-        swept = {key: value for key, value in point.items() if key not in along}
-        return Job(setup, source, learner, variant.name, swept, targets, np.zeros((0, 0), int))
+        held = {key: value for key, value in point.items() if key not in along}
+        return Job(setup, source, learner, variant.name, held, targets, np.zeros((0, 0), int))
 
-    def _tried(self, job: Job, axes: Mapping[str, Any]) -> Job:
-        choice = self._rivals or any(keys.is_candidate(k) and len(axes[k]) > 1 for k in job.swept)
-        job, draw = try_out(job, self._config, self._pilot, choice=choice)
+    def _settled(self, job: Job, axes: Mapping[str, Any]) -> Job:
+        choice = self._rivals or any(keys.is_candidate(k) and len(axes[k]) > 1 for k in job.held)
+        job, draw = settle(job, self._config, self._pilot, choice=choice)
         # 1e-12 of the variance of y, or for a nearly constant y the square of its rounding.
         y = draw.batch.y[0]
         self._ties += (1e-12 * y.var(0) + 1e-26 * (y**2).mean(0)).tolist()
         return job
 
     def _numbered(self, jobs: list[Job]) -> list[Job]:
-        """With their points numbered in order. The sort is stable, so epochs stay in theirs."""
+        """With their places in the sweep turned into rows of the table, by ranking them.
+
+        Two networks at places 0 and 1, with three checkpoints each, come with [0, 0, 0] and
+        [1, 1, 1], and leave with [0, 1, 2] and [3, 4, 5].
+        """
         places = np.concatenate([job.points.ravel() for job in jobs])
         numbers = self._points + places.argsort(kind="stable").argsort()
         self._points += len(numbers)
@@ -241,10 +245,14 @@ def _ends(axis: list[Any]) -> list[Any]:
 
 
 def _places(job: Job, position: dict[str, int], listed: Array) -> Array:
-    """Where in the sweep each of a job's points is listed, (G, K). Epochs share their place."""
+    """Where in the sweep each of a job's points is listed, (G, K). Epochs share their place.
+
+    Two degrees by three λ are listed as [[0, 1, 2], [3, 4, 5]]. The second degree's job has
+    [[3, 4, 5]].
+    """
     axis = job.learner.axis
-    swept = axis.key in position and axis.key not in job.setup.idle
-    along = [*job.targets[0][0], *([axis.key] if swept else [])]
+    on_path = axis.key in position and axis.key not in job.setup.idle
+    along = [*job.targets[0][0], *([axis.key] if on_path else [])]
     own = listed[tuple(slice(None) if key in along else i for key, i in position.items())]
     order = [key for key in position if key in along]
     by_target = own.transpose([order.index(str(key)) for key in along]).reshape(
@@ -292,7 +300,7 @@ def _list_points(jobs: dict[Variant, list[Job]]) -> tuple[Table, Simpler]:
 
 
 def _rows(job: Job) -> Iterator[tuple[int, Mapping[str, Any]]]:
-    fixed, axis = {"variant": job.variant} | flatten(job.setup) | job.swept, job.learner.axis
+    fixed, axis = {"variant": job.variant} | flatten(job.setup) | job.held, job.learner.axis
     on_path = axis.stepwise or (axis.key in fixed and len(axis) > 1)
     for (target, _), points in zip(job.targets, job.points.tolist(), strict=True):
         for point, value in zip(points, axis.values, strict=True):

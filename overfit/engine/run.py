@@ -158,7 +158,7 @@ def summarise(plan: Plan, tasks: list[Task], outcomes: Iterable[Outcome]) -> Chu
     chunk, trials = Chunk(), plan.trials_of(tasks[0].trials.start // plan.chunk)
     by_fold = groupby(zip(tasks, outcomes, strict=True), lambda pair: pair[0].outer)
     rounds = (_side_by_side(plan, trials, finished, chunk) for _, finished in by_fold)
-    scores = next(rounds)
+    scores = next(rounds)  # of the fits to all rows; one round for each outer fold follows
     chunk.eout = scores.get("eout")
     if len(plan.selection):
         picks = plan.selection.choose(scores["eval"], scores["eval_bar"])
@@ -251,7 +251,7 @@ def _differences(plan: Plan, scores: Scores) -> Scores:
 
 
 def _scatter_of_eval(scores: Scores) -> Scores:
-    """Squared deviations, whose mean is the variance of `eval` over independent trials."""
+    """Squared deviations over independent trials, whose spread gives `eval_sd` its error bar."""
     if "eval" not in scores or "eval_se" in scores:
         return {}
     errors = scores["eval"]

@@ -27,7 +27,7 @@ def curves_table(plan: Plan, totals: Totals) -> Table:
         swept = plan.points["lambda"]
         means["lambda"] = np.where(np.isnan(swept), means["lambda"], swept)
     if variance := moments.get("eval_variance"):
-        sd = np.sqrt(variance.mean)
+        sd = moments["eval"].deviation
         means |= {"eval_sd": sd, "eval_sd_se": variance.standard_error / (2 * sd)}
         means |= _means(moments, ["eval_bar"], plan.size)
     quantiles = {"median": 0.5, "q10": 0.1, "q90": 0.9}

@@ -61,3 +61,15 @@ def test_the_automatic_grid_resolves_the_lectures_best_lambda():
     assert (grid[1:] / grid[:-1]).max() < 1.17
     # Ridge is the posterior mean at λ = σ² Σ 1/(2q + 1).
     assert results.best()["lambda"] == pytest.approx(1.184, rel=0.15)
+
+
+def test_the_spread_of_the_validation_error_counts_a_chunk_of_one_trial():
+    data = {"type": "legendre", "order": 3, "n": 1500}
+    blocks = {"model": {"type": "polynomial", "degree": 3}, "validation": {"folds": 2}}
+    curves = run(blocks, data=data, sweep={"lambda": [1]}, trials=101).curves
+    assert curves["eval_sd"] == pytest.approx(curves["eval_se"] * 101**0.5)
+
+
+def test_a_truth_value_is_not_taken_for_a_repeat_of_one():
+    with pytest.raises(overfit.InputError, match="Sweep over numbers"):
+        run({}, data=DATA, sweep={"lambda": [1, True]})
