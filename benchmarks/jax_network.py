@@ -1,6 +1,7 @@
-"""The 1-20-1 network in compiled JAX: `vmap` over trials, `scan` over checks and epochs."""
+"""A tanh network in compiled JAX: `vmap` over trials, `scan` over checks and epochs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import jax
@@ -9,34 +10,44 @@ import numpy as np
 
 from overfit.core.batch import Array
 
-UNITS, ROWS, CHECKS, EPOCHS_BETWEEN = 20, 30, 100, 20
 
+def compiled(
+    widths: Sequence[int], rows: int, checks: int, between: int, like: Sequence[Array]
+) -> Callable[..., Any]:
+    """A function from T trials' data, shaped as in `like`, to their errors (T, checks).
 
-def compiled(nodes: Array, weights: Array, target: Array, trials: int) -> Callable[..., Any]:
-    """A function from x and y (T, 60) to Ein, Eval and Eout, each (T, checks)."""
+    It takes x (T, N, d) and y (T, N), of which it trains on the first `rows`, and then the nodes
+    (M, d), targets and weights that give Eout. It returns Ein, Eval if rows are left, and Eout.
+    """
 
-    def train(key: Any, x: Any, y: Any) -> Any:
+    def train(key: Any, x: Any, y: Any, nodes: Any, target: Any, weights: Any) -> Any:
         def epoch(state: Any, _: None) -> Any:
-            return _adam(*state, jax.grad(_error)(state[0], x[:ROWS], y[:ROWS])), None
+            return _adam(*state, jax.grad(_error)(state[0], x[:rows], y[:rows])), None
 
         def check(state: Any, _: None) -> Any:
-            state, _ = jax.lax.scan(epoch, state, length=EPOCHS_BETWEEN)
+            state, _ = jax.lax.scan(epoch, state, length=between)
             w = state[0]
+            held_out = [_error(w, x[rows:], y[rows:])] if len(x) > rows else []
             eout = (_outputs(w, nodes) - target) ** 2 @ weights
-            return state, (_error(w, x[:ROWS], y[:ROWS]), _error(w, x[ROWS:], y[ROWS:]), eout)
+            return state, (_error(w, x[:rows], y[:rows]), *held_out, eout)
 
-        first, second = jax.random.normal(key, (2, UNITS))
-        w = (first, jnp.zeros(UNITS), second / UNITS**0.5, jnp.zeros(()))
+        w = [
+            (jax.random.normal(jax.random.fold_in(key, depth), (m, n)) / m**0.5, jnp.zeros(n))
+            for depth, (m, n) in enumerate(pairwise(widths))
+        ]
         zeros = jax.tree.map(jnp.zeros_like, w)
-        return jax.lax.scan(check, (w, zeros, zeros, 0.0), length=CHECKS)[1]
+        return jax.lax.scan(check, (w, zeros, zeros, 0.0), length=checks)[1]
 
-    keys, blank = jax.random.split(jax.random.key(0), trials), np.zeros((trials, 2 * ROWS))
-    program = jax.jit(jax.vmap(train)).lower(keys, blank, blank).compile()
-    return lambda x, y: [np.asarray(errors) for errors in program(keys, x, y)]
+    keys = jax.random.split(jax.random.key(0), len(like[0]))
+    program = jax.jit(jax.vmap(train, (0, 0, 0, None, None, None))).lower(keys, *like).compile()
+    return lambda *data: [np.asarray(errors) for errors in program(keys, *data)]
 
 
 def _outputs(w: Any, x: Any) -> Any:
-    return jnp.tanh(x[:, None] * w[0] + w[1]) @ w[2] + w[3]
+    *hidden, (last, bias) = w
+    for weights, biases in hidden:
+        x = jnp.tanh(x @ weights + biases)
+    return x @ last[:, 0] + bias[0]
 
 
 def _error(w: Any, x: Any, y: Any) -> Any:

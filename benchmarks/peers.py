@@ -121,24 +121,52 @@ def mlp_regressor(plan: Plan) -> Timed:
     return lambda: np.mean([one(batch.x[0], batch.y[0, :, 0]) for batch in batches])
 
 
-def mlp_classifier(plan: Plan) -> Timed:
+def _classified(plan: Plan) -> list[tuple[tuple[Array, Array], tuple[Array, Array]]]:
+    """Each trial's training rows and test rows, as inputs and classes."""
+
     def rows(part: Any) -> tuple[Array, Array]:
         return part.x[0].astype(np.float32), decode_classes(part.y[0])
 
     draws = _draws(plan, plan.all_jobs[0].source)
-    trials = [(rows(draw.batch), rows(draw.test(None))) for draw in draws if draw.test]
+    return [(rows(draw.batch), rows(draw.test(None))) for draw in draws if draw.test]
+
+
+def mlp_classifier(plan: Plan) -> Timed:
+    trials = _classified(plan)
     model = neural_network.MLPClassifier(batch_size=100, **_mlp_options(plan))
     return lambda: np.mean([1 - model.fit(*train).score(*test) for train, test in trials])
+
+
+def mlp_classifier_checked(plan: Plan) -> Timed:
+    """After every epoch it scores the training rows and the test rows, as our checks do."""
+    trials, options = _classified(plan), _mlp_options(plan)
+
+    def one(train: tuple[Array, Array], test: tuple[Array, Array]) -> float:
+        model, classes = (
+            neural_network.MLPClassifier(batch_size=100, **options),
+            np.unique(train[1]),
+        )
+        for _ in range(options["max_iter"]):
+            model.partial_fit(*train, classes=classes)
+            errors = [(model.predict(x) != y).mean() for x, y in (train, test)]
+        return float(errors[1])
+
+    return lambda: np.mean([one(*trial) for trial in trials])
 
 
 def _jax(panels: int, plan: Plan) -> Timed:
     from benchmarks.jax_network import compiled
 
-    source, starts = plan.all_jobs[0].source, range(0, plan.trials, BLOCK)
-    batches = [source.draw(Streams(0, range(start, start + BLOCK))).batch for start in starts]
+    job, options = plan.all_jobs[0], _mlp_options(plan)
+    source, training = job.source, job.setup.training
+    assert training and training.check_every
+    blocks = (range(start, start + BLOCK) for start in range(0, plan.trials, BLOCK))
+    batches = [source.draw(Streams(0, block)).batch for block in blocks]
     nodes, weights = composite_gauss(np.linspace(-1, 1, panels + 1))
-    train = compiled(nodes, weights, np.sin(np.pi * nodes), BLOCK)
-    return lambda: np.mean([train(b.x[..., 0], b.y[..., 0])[2][:, -1] for b in batches]) + 0.2
+    data = [(b.x, b.y[..., 0], nodes[:, None], np.sin(np.pi * nodes), weights) for b in batches]
+    widths, checks = [1, *options["hidden_layer_sizes"], 1], training.epochs // training.check_every
+    train = compiled(widths, 30, checks, training.check_every, data[0])
+    return lambda: np.mean([train(*block)[-1][:, -1] for block in data]) + 0.2
 
 
 jax_fine, jax_coarse = partial(_jax, 128), partial(_jax, 8)

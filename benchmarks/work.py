@@ -59,6 +59,28 @@ def _table(regularizer: str, lambdas: str) -> dict[str, Any]:
     }
 
 
+def _network(hidden: list[int], checks: int) -> dict[str, Any]:
+    """It trains on 30 rows. With checks, it is validated on 30 more."""
+    data = {"type": "function", "formula": "sin(pi*x)", "n": 30, "noise_variance": 0.2}
+    validated = {"data": data | {"n": 60}, "validation": {"size": 30, "shuffle": False}}
+    return {
+        "data": data,
+        "model": {"type": "network", "hidden": hidden},
+        "training": {"epochs": 2000, "check_every": 2000 // checks},
+        **(validated if checks > 1 else {}),
+    }
+
+
+def _classifier(activation: str, epochs: int, check_every: int) -> dict[str, Any]:
+    steps = {"batch_size": 100, "learning_rate": 0.001}
+    return {
+        "data": {"type": "glyphs", "n": 1000, "pixels": 16, "noise_variance": 0.5},
+        "error": "misclassification",
+        "model": {"type": "network", "hidden": 200, "activation": activation},
+        "training": {"epochs": epochs, "check_every": check_every, **steps},
+    }
+
+
 def _column(name: str, rows: Any = slice(None)) -> Callable[[Results], Array]:
     return lambda results: results.curves[name][rows]
 
@@ -72,18 +94,6 @@ HEAT_MAP = {
     "model": {"type": "polynomial"},
     "sweep": {"n": "60:130:15", "noise_variance": "0:2.5:41", "degree": [2, 10]},
     "baseline": {"degree": 2},
-}
-NETWORK = {
-    "data": {"type": "function", "formula": "sin(pi*x)", "n": 60, "noise_variance": 0.2},
-    "model": {"type": "network", "hidden": 20},
-    "training": {"epochs": 2000, "check_every": 20},
-    "validation": {"size": 30, "shuffle": False},
-}
-CLASSIFIER = {
-    "data": {"type": "glyphs", "n": 1000, "pixels": 16, "noise_variance": 0.5},
-    "error": "misclassification",
-    "model": {"type": "network", "hidden": 200, "activation": "relu"},
-    "training": {"epochs": 200, "check_every": 200, "batch_size": 100, "learning_rate": 0.001},
 }
 
 # Trained peers start from weights of their own, so they agree only as two random fits do.
@@ -124,21 +134,49 @@ WORK = [
     ),
     Work(
         "1-20-1 network: 2,000 epochs, 100 checks",
-        NETWORK,
-        (100, 600),
+        _network([20], 100),
+        (200, 1400),
         _column("eout", -1),
         [
-            Peer("`MLPRegressor.fit`, without checks", peers.mlp_regressor, 12, 40, 0.25),
-            Peer("JAX, Eout on 1,024 nodes", peers.jax_fine, 200, 2, 0.1),
-            Peer("JAX, Eout on 64 nodes", peers.jax_coarse, 200, None, 0.1),
+            Peer("`MLPRegressor.fit`, without checks", peers.mlp_regressor, 12, 100, 0.25),
+            Peer("JAX, Eout on 1,024 nodes", peers.jax_fine, 100, 3, 0.1),
+            Peer("JAX, Eout on 64 nodes", peers.jax_coarse, 100, None, 0.1),
         ],
     ),
     Work(
-        "256-200-10 classifier: 200 epochs, batches of 100",
-        CLASSIFIER,
+        "1-20-1 network, without checks",
+        _network([20], 1),
+        (200, 1800),
+        _column("eout", -1),
+        [Peer("JAX", peers.jax_fine, 100, 3, 0.1)],
+    ),
+    Work(
+        "1-16-16-1 network: 2,000 epochs, 100 checks",
+        _network([16, 16], 100),
+        (100, 500),
+        _column("eout", -1),
+        [Peer("JAX, Eout on 1,024 nodes", peers.jax_fine, 100, 2, 0.25)],
+    ),
+    Work(
+        "1-16-16-1 network, without checks",
+        _network([16, 16], 1),
+        (100, 700),
+        _column("eout", -1),
+        [Peer("JAX", peers.jax_fine, 100, 2, 0.25)],
+    ),
+    Work(
+        "256-200-10 classifier: ReLU, 200 epochs, batches of 100",
+        _classifier("relu", 200, 200),
         (1, 4),
         _column("eout", -1),
         [Peer("`MLPClassifier` in float32", peers.mlp_classifier, 2, 2, 0.25)],
+    ),
+    Work(
+        "256-200-10 classifier: tanh, 100 epochs, a check after each",
+        _classifier("tanh", 100, 1),
+        (1, 4),
+        _column("eout", -1),
+        [Peer("`MLPClassifier.partial_fit`", peers.mlp_classifier_checked, 1, 2, 0.25)],
     ),
     Work(
         "Ridge on 100,000 × 100: 10 folds, 100 values of λ",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -104,10 +104,15 @@ class Evaluation:
         train = self.training_rows(batch, folds)
         paired = self._from_rows and self.plan.baseline is not None
 
+        @cache
+        def signal() -> Array:
+            assert self.draw.target
+            return self.draw.target(train.x)
+
         def stretches() -> Iterator[Scores]:
             for done, (path, outputs) in enumerate(self._fits(batch, train, folds), 1):
                 held_out = tally(job.error, outputs, batch, paired) if folds else None
-                scores = score(Fit(job, path, train, self.draw, paired, held_out))
+                scores = score(Fit(job, path, train, self.draw, signal, paired, held_out))
                 progress.advance(done * axis.stretch / len(axis))
                 yield scores | ({"eval_bar": held_out.standard_error} if held_out else {})
 
@@ -137,8 +142,10 @@ class Evaluation:
         """The scores with these metrics added, each for every trial, target and point."""
         for metric in metrics:
             scores = scores | self._summed_up(metric.type, metric(fit))
+        shape = fit.ein.shape
         return {
-            n: v if v.ndim > 3 else np.broadcast_to(v, fit.ein.shape) for n, v in scores.items()
+            name: v if v.ndim > 3 or v.shape == shape else np.broadcast_to(v, shape)
+            for name, v in scores.items()
         }
 
     def _summed_up(self, name: str, measured: Array | Tally | None) -> Scores:

@@ -58,11 +58,11 @@ class Job:
         """How many trials are fitted at once. Step noise depends on it, so only the job sets it."""
         if self.source.grouped:
             return 1
-        rows, stepwise = self.source.rows, self.learner.axis.stepwise
+        rows = self.source.rows
         footprint = max(self.learner.footprint(rows), self.source.footprint)
         if self.setup.validation:  # all the held-out outputs of a stretch may come at once
             footprint = max(footprint, rows * len(self.targets) * self.learner.axis.stretch)
-        sizes = (size for size in _BATCH_SIZES if size <= 100 or not stepwise)
+        sizes = (size for size in _BATCH_SIZES if size <= self.learner.largest_batch)
         return next((size for size in sizes if size * footprint <= WORKSPACE), 1)
 
     @cached_property

@@ -33,6 +33,7 @@ class Fit:
     path: Path
     train: Batch  # the rows that it was fitted on
     draw: Draw
+    signal: Callable[[], Array]  # f on those rows, (T, N, R), if the target is known
     paired: bool  # whether tallies must allow differences between points
     held_out: Tally | None = None  # its validation errors
     twin: Path | None = None  # the same fit on other rows from the same targets
@@ -84,6 +85,11 @@ class Fit:
         )
         return _integral(test, products) + np.asarray(test.missed)[..., None]
 
+    def on_training_rows(self) -> HeldOut:
+        if self.path.training_outputs is not None:
+            return [(slice(None), self.path.training_outputs)]
+        return predictions(self.job, self.path, Batch(self.train.x, self.train.y))
+
     def on_test_rows(self, error: Errors) -> Tally:
         rows = Batch(self.test.x, self.test.y, groups=self.test.groups)
         return tally(error, predictions(self.job, self.path, rows), rows, self.paired)
@@ -92,7 +98,7 @@ class Fit:
         return predictions(self.job, path, Batch(test.x, test.y))
 
     def _in_sample(self, error: ErrorMeasure) -> Array:
-        pieces = predictions(self.job, self.path, Batch(self.train.x, self.train.y))
+        pieces = self.on_training_rows()
         totals = (error(g, self.train.y[:, rows]).sum(1, float) for rows, g in pieces)
         return reduce(add, totals) / self.train.rows
 
@@ -279,12 +285,12 @@ class DegreesOfFreedom(Reported):
         """Where no formula gives it: Σ (g − f) ε/σ², whose mean is Efron's Σ cov(g, y)/σ²."""
         if not self._is_measured(fit.job):
             return super().measure(fit)
-        assert fit.draw.target and fit.job.source.noise_variances is not None
-        f = fit.draw.target(fit.train.x)
+        assert fit.job.source.noise_variances is not None
+        f = fit.signal()
         noise = (fit.train.y - f) / fit.job.source.noise_variances
         products = (
             np.einsum("tnrk,tnr->trk", g - f[:, rows, :, None], noise[:, rows])
-            for rows, g in predictions(fit.job, fit.path, fit.train)
+            for rows, g in fit.on_training_rows()
         )
         return reduce(add, products)
 

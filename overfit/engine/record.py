@@ -34,7 +34,7 @@ class Recording:
         if len(stretches) == 1:  # an exact fit's, which need not be copied
             return stretches[0]
         first, mean, scatter = (
-            np.concatenate(parts, axis=-1)
+            np.concatenate([part.T for part in parts]).T  # eight times as fast as along axis -1
             for parts in zip(
                 *((s.first, s.moments.mean, s.moments.scatter) for s in stretches), strict=True
             )

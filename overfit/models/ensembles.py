@@ -130,6 +130,10 @@ class Averaged(Learner):
         return self.members * self.learner.footprint(rows)
 
     @property
+    def largest_batch(self) -> int:
+        return self.learner.largest_batch
+
+    @property
     def axis(self) -> Axis:
         return self.learner.axis
 
@@ -139,11 +143,11 @@ class Averaged(Learner):
         return ["rough dof" if name == "dof" else name for name in self.learner.reports]
 
     def memory(self, rows: int, folds: int) -> int:
-        """Members that step are all at work together; others leave only their paths."""
-        one = self.learner.memory(rows, folds)
+        """Members that step are all at work together, like folds. Others leave only their paths."""
         if self.axis.stepwise:
-            return self.members * one
-        return one + 8 * 3 * self.members * self.learner.path_size(rows)
+            return self.learner.memory(rows, self.members * (1 + folds) - 1)
+        paths = 8 * 3 * self.members * self.learner.path_size(rows)
+        return self.learner.memory(rows, folds) + paths
 
     def compile(self) -> None:
         self.learner.compile()

@@ -15,7 +15,7 @@ from overfit.models.filling import fill, medians
 from overfit.models.learner import Path
 from overfit.models.losses import expected_codes
 from overfit.models.model import Model
-from overfit.models.training.activations import ACTIVATIONS
+from overfit.models.training.network import ACTIVATIONS
 
 
 def describe_model(
@@ -85,7 +85,7 @@ class SavedModel:
         signal = self.model.basis_on(self.layout)(x[None], knots)[0]
         for depth, layer in enumerate(member["layers"]):
             if depth:
-                ACTIVATIONS[member["activation"]].apply(signal)
+                signal = ACTIVATIONS[member["activation"]].apply(signal)
             weights = np.array(layer["weights"], float).reshape(signal.shape[1], len(layer["bias"]))
             signal = signal @ weights + np.array(layer["bias"], float)
         return signal

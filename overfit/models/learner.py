@@ -52,6 +52,7 @@ class Path(ABC):
     # free, and the flags `deficient` (rank), `separable` and `unsolved`. A hypothesis that does
     # not exist, because its fit diverged or failed, predicts NaN.
     diagnostics: dict[str, Array]
+    training_outputs: Array | None = None  # (T, N, R, K), if the fit has had to work them out
 
     @abstractmethod
     def predict(self, x: Array) -> Array:
@@ -113,6 +114,11 @@ class Learner(ABC):
     @abstractmethod
     def footprint(self, rows: int) -> int:
         """Roughly how many numbers one trial's fit works on, which sets how many share a batch."""
+
+    @property
+    def largest_batch(self) -> int:
+        """The most trials to fit at once, however small their footprint."""
+        return 1000
 
     def path_size(self, rows: int) -> int:
         """Roughly how many numbers one trial's path holds once it is fitted."""

@@ -28,7 +28,8 @@ from overfit.core.registry import Definition, breach, checked, register
 
 # The keys that shape Ω, and those that act on each step of training.
 OMEGA_KEYS = ("lambda", "budget", "penalize_bias", "importance", "matrix", "toward")
-STEP_KEYS = ("dropout", "weight_noise", "activity_noise", "input_noise", "max_norm")
+NOISES = ("dropout", "weight_noise", "activity_noise", "input_noise")
+STEP_KEYS = (*NOISES, "max_norm")
 LAMBDA, BUDGET = "regularizer.lambda", "regularizer.budget"
 
 
@@ -307,11 +308,6 @@ class Omega:
         if self.matrix is not None:
             return 2 * (u @ self.matrix.T) @ self.matrix
         return self.importance * self.penalty.gradient(u)
-
-    def shrink(self, w: Array, step: Array | float) -> Array:
-        """The proximal step for the |·| part: move each weight step · kink toward t, not past."""
-        reach = step * self.kink
-        return w - np.clip(w - self.toward, -reach, reach)
 
     def nonzero(self, w: Array) -> Array:
         """How many weights count, (...) from (..., p)."""

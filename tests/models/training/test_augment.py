@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from overfit.models.training.augment import DISTORTION, ROTATION, SHIFT, augment
+from overfit.models.training.noise import DISTORTION, ROTATION, SHIFT, augment
 
 SHAPE = (9, 13)
 

@@ -8,8 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from overfit.models.bases import PolynomialModel
-from overfit.models.features import Features
-from overfit.models.training.feed import Feed
+from overfit.models.features import Features, columns_of
 
 
 def coefficients(model):
@@ -39,13 +38,18 @@ def test_mini_batches_reach_the_closed_form_even_when_the_last_is_one_row(bench,
     np.testing.assert_allclose(path.weights[1].ravel(), expected, atol=2e-3)
 
 
-def test_an_epoch_serves_every_row_once_in_a_new_order():
-    rows = np.arange(14.0).reshape(2, 7, 1)
-    feed = Feed(rows, -rows, 3, np.random.default_rng(0), None)
-    (z, y), (later, _) = (np.concatenate(list(feed.epoch()), axis=2) for _ in range(2))
-    np.testing.assert_array_equal(np.sort(z, axis=1), rows)
-    np.testing.assert_array_equal(y, -z)
-    assert (z != later).any()
+def test_an_epoch_serves_every_row_once_in_a_new_order(bench):
+    """Each row has a weight to itself, which momentum moves further the sooner it is served."""
+    task = bench(inputs=7, rows=7, trials=10)
+    task.x, task.y = np.tile(np.eye(7), (10, 1, 1)), np.ones((10, 7, 1))
+    options = {"features": Features(columns_of(task.layout), bias=False), "optimizer": "gd"}
+    options |= {"learning_rate": 1e-9, "momentum": 0.5, "batch_size": 3, "check_every": 1}
+    _, first, second = (p.flat / (2e-9 / 3) for p in task.paths(task.learner(epochs=2, **options)))
+    second = second - first - (2 - first) * 7 / 8  # less what is left of the first epoch's speed
+    for moves in (first, second):
+        np.testing.assert_allclose(np.sort(moves), [[1, *[1.5] * 3, *[1.75] * 3]] * 10, rtol=1e-6)
+    assert not np.allclose(first, second)
+    assert not np.allclose(first, first[0])
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -71,6 +75,16 @@ def test_a_polynomial_follows_importance_and_toward(bench, bias):
     expected = np.linalg.solve(z.T @ z + 3 * np.diag(q), z.T @ task.y[0, :, 0] + 3 * q * q)
     np.testing.assert_allclose(path.weights[0].ravel(), expected, atol=1e-8)
     assert path.degree == 3
+
+
+@pytest.mark.parametrize("trials", [2, 11])
+def test_a_penalty_that_numpy_evaluates_reaches_the_closed_form_for_each_class(bench, trials):
+    task, gamma = bench(classes=3, trials=trials), np.array([[0, 1, -1, 0], [0, 0, 2, -1]])
+    penalty = {"lambda": 5, "matrix": gamma.tolist()}
+    path = task.fit((), penalty, optimizer="gd", learning_rate=0.05)
+    z = np.insert(task.x, 0, 1, axis=2)
+    expected = np.linalg.solve(z.mT @ z + 5 * gamma.T @ gamma, z.mT @ task.y)
+    np.testing.assert_allclose(path.weights.reshape(trials, 3, 4).mT, expected, atol=1e-8)
 
 
 def test_a_linear_model_of_house_prices_reaches_the_closed_form(bench):

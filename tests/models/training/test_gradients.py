@@ -5,12 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from overfit.core.streams import Streams
-from overfit.models.penalties import NoPenalty
 from overfit.models.training.learner import Trained
-from overfit.models.training.network import Network
-from overfit.models.training.noise import Noise
-from overfit.models.training.objective import Slope
 
 UNITS = {"tanh": np.tanh, "logistic": lambda z: 1 / (1 + np.exp(-z)), "relu": lambda z: z * (z > 0)}
 SHAPES = {
@@ -21,6 +16,7 @@ SHAPES = {
     "weight_elimination": lambda w: w**2 / (1 + w**2),
 }
 TASKS = [("squared", 0), ("squared", 2), ("squared", 3), ("cross_entropy", 2), ("cross_entropy", 4)]
+TRIALS = st.sampled_from([2, 8, 13])
 
 
 def augmented_error(flat, widths, x, y, activation, loss, penalty):
@@ -44,19 +40,23 @@ def differences(function, w):
     return np.array([function(w + h) - function(w - h) for h in 1e-6 * np.eye(len(w))]) / 2e-6
 
 
+def one_step(task, *arguments, **options):
+    """The paths before and after a step of 1e-6, in double precision."""
+    step = {"optimizer": "gd", "learning_rate": 1e-6, "momentum": 0, "epochs": 1, "init_scale": 1}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Trained, "dtype", np.float64)
+        return list(task.paths(task.learner(*arguments, **options | step)))
+
+
 @pytest.mark.parametrize("penalty", SHAPES)
 @pytest.mark.parametrize("activation", UNITS)
 @pytest.mark.parametrize(("loss", "classes"), TASKS)
 @settings(max_examples=3)
-@given(hidden=st.lists(st.integers(1, 3), max_size=3), inputs=st.integers(1, 3))
-def test_a_step_is_the_gradient(bench, loss, classes, activation, penalty, hidden, inputs):
-    task = bench(inputs, classes, rows=7)
-    step = {"optimizer": "gd", "learning_rate": 1e-6, "momentum": 0, "epochs": 1, "init_scale": 1}
-    options = {"activation": activation, "loss": loss} | step
-    learner = task.learner(tuple(hidden), {"type": penalty, "lambda": 2}, **options)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Trained, "dtype", np.float64)
-        before, after = task.paths(learner)
+@given(hidden=st.lists(st.integers(1, 3), max_size=3), inputs=st.integers(1, 3), trials=TRIALS)
+def test_a_step_is_the_gradient(bench, loss, classes, activation, penalty, hidden, inputs, trials):
+    task = bench(inputs, classes, rows=7, trials=trials)
+    options = {"activation": activation, "loss": loss}
+    before, after = one_step(task, tuple(hidden), {"type": penalty, "lambda": 2}, **options)
     widths = [*hidden, task.layout.outputs]
 
     def eaug(w):
@@ -72,16 +72,40 @@ def test_a_step_is_the_gradient(bench, loss, classes, activation, penalty, hidde
 
 @pytest.mark.parametrize("hidden", [(4,), (3, 1), (1, 3)])
 @pytest.mark.parametrize("activation", UNITS)
-def test_the_gradient_is_that_of_the_noisy_network(bench, hidden, activation):
-    task = bench(trials=1)
-    network = Network(4, hidden, 1, activation)
-    levels = NoPenalty(dropout=0.3, weight_noise=0.2, activity_noise=0.2, input_noise=0.2)
-    z = np.insert(task.x, 0, 1, axis=2)
+@pytest.mark.parametrize("trials", [1, 13])
+def test_the_gradient_is_that_of_the_noisy_network(bench, hidden, activation, trials):
+    """The noise is drawn here as stored configs have it, which keeps their numbers."""
+    task = bench(trials=trials)
+    levels = {"dropout": 0.3, "weight_noise": 0.2, "activity_noise": 0.15, "input_noise": 0.1}
+    before, after = one_step(task, hidden, levels, activation=activation)
 
-    def slope(w):
-        noise = Noise(levels, True, Streams(0, range(1)))  # the same noise in every call
-        return Slope(network, w[None], "squared", noise)(z, task.y, 30)
+    def noisy_error(flat):
+        random = {name: task.streams.generator(name) for name in levels}
+        g = task.x[-1] + 0.1 * random["input_noise"].normal(size=(trials, 30, 4))[-1, :, 1:]
+        for depth, units in enumerate([*hidden, 1]):
+            w, flat = np.split(flat, [(g.shape[1] + 1) * units])
+            w = w + 0.2 * random["weight_noise"].normal(size=(trials, len(w)))[-1]
+            g = g @ w[units:].reshape(-1, units) + w[:units]
+            if depth < len(hidden):
+                shape = units, trials, 30
+                noise = 0.15 * random["activity_noise"].normal(size=shape)[:, -1].T
+                kept = random["dropout"].random(shape)[:, -1].T >= 0.3
+                g = (UNITS[activation](g) + noise) * kept / 0.7
+        return ((g - task.y[-1]) ** 2).mean()
 
-    w = np.random.default_rng(0).normal(size=network.size)
-    expected = differences(lambda w: (slope(w)[1] ** 2).mean(), w)
-    np.testing.assert_allclose(slope(w)[0][0], expected, atol=1e-6)
+    w = before.flat[-1]
+    np.testing.assert_allclose((w - after.flat[-1]) / 1e-6, differences(noisy_error, w), atol=1e-6)
+
+
+@pytest.mark.parametrize(("trials", "hidden", "rows"), [(16, (3,), 256), (1, (500,), 1300)])
+def test_the_pieces_of_a_long_batch_add_up_to_its_gradient(bench, trials, hidden, rows):
+    task = bench(rows=rows, trials=trials)
+    before, after = one_step(task, hidden, {"lambda": 2})
+    w, direction = before.flat[-1], np.random.default_rng(0).normal(size=before.flat.shape[1])
+
+    def eaug(t):
+        moved = w + t * direction
+        return augmented_error(moved, [*hidden, 1], task.x[-1], task.y[-1], "tanh", "squared", "l2")
+
+    expected = differences(eaug, np.zeros(1))
+    assert (w - after.flat[-1]) / 1e-6 @ direction == pytest.approx(expected, rel=1e-6)

@@ -2,21 +2,22 @@
 
 import json
 import pickle
+import subprocess
+import sys
 import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from overfit.core.batch import Batch
+from overfit.core import progress
+from overfit.core.batch import Batch, Fold
 from overfit.core.errors import InputError
 from overfit.core.polynomials import composite_gauss, gauss
 from overfit.core.streams import Streams
 from overfit.models.bases import PolynomialModel
 from overfit.models.features import Features, columns_of
-from overfit.models.penalties import NoPenalty
-from overfit.models.training.learner import Training, checks
-from overfit.models.training.noise import Noise
+from overfit.models.training.learner import Posterior, Training, checks
 
 
 @pytest.mark.parametrize(
@@ -38,6 +39,27 @@ def test_a_trial_does_not_depend_on_its_neighbours(bench):
     taken, x = together.take(slice(2, 3)), task.x[:1]
     np.testing.assert_allclose(taken.predict(x), alone.predict(x), atol=1e-5)
     np.testing.assert_allclose(taken.diagnostics["omega"], alone.diagnostics["omega"], rtol=1e-5)
+
+
+@pytest.mark.parametrize("hidden", [(), (5, 3)])
+def test_a_trial_is_the_same_bytes_in_any_lane_beside_any_others(bench, hidden):
+    task = bench(trials=30)
+    learner = task.learner(hidden, {"type": "l1", "lambda": 0.1, "max_norm": 2}, epochs=50)
+    _, together = task.paths(learner)
+    _, later = learner.fit(Batch(task.x[11:], task.y[11:]), Streams(0, range(11, 30)))
+    np.testing.assert_array_equal(together.flat[11:], later.flat)
+
+
+@pytest.mark.parametrize("hidden", [(), (4,)])
+@pytest.mark.parametrize("batch_size", [None, 7])
+def test_checks_and_short_turns_change_no_step(bench, monkeypatch, hidden, batch_size):
+    task = bench(trials=9)
+    noise = dict.fromkeys(["input_noise", "weight_noise", "dropout", "activity_noise"], 0.1)
+    options = {"epochs": 12, "batch_size": batch_size, "posterior": Posterior(1)}
+    whole = task.fit(hidden, noise | {"lambda": 1}, **options)
+    monkeypatch.setattr("overfit.models.training.descent.WORKSPACE", 1)
+    broken_up = task.fit(hidden, noise | {"lambda": 1}, check_every=5, **options)
+    np.testing.assert_array_equal(whole.flat, broken_up.flat)
 
 
 def test_initial_weights_have_the_stated_spread(bench):
@@ -93,10 +115,13 @@ def test_noise_changes_training_and_is_off_in_predictions(bench, kind):
     assert not np.allclose(noisy[1].weights, plain[1].weights)
 
 
-def test_dropout_keeps_the_mean_activity():
-    activities, slopes = np.ones((2, 3, 50, 200))
-    Noise(NoPenalty(dropout=0.2), True, Streams(0, range(3))).on_hidden(activities, slopes)
-    assert ((activities == 0).mean(), activities.mean()) == pytest.approx((0.2, 1), abs=0.01)
+def test_dropout_keeps_the_mean_activity(bench):
+    """With all weights 0 each logistic unit is ½, and its outgoing weight moves by its activity."""
+    task = bench(rows=1, trials=30)
+    task.y = np.ones_like(task.y)
+    step = {"optimizer": "gd", "learning_rate": 1, "epochs": 1, "init_scale": 0}
+    factors = task.fit((1000,), {"dropout": 0.2}, activation="logistic", **step).flat[:, -1000:]
+    assert ((factors == 0).mean(), factors.mean()) == pytest.approx((0.2, 1), abs=0.01)
 
 
 @pytest.mark.parametrize("hidden", [(), (4,)])
@@ -124,7 +149,8 @@ def test_a_constant_target_is_learnt(bench):
 
 
 def test_memory_does_not_grow_with_the_epochs(bench):
-    task = bench(trials=20)
+    task = bench(trials=400)
+    task.fit((20,), epochs=1)  # compiled before any is measured
 
     def peak(epochs):
         tracemalloc.start()
@@ -135,6 +161,43 @@ def test_memory_does_not_grow_with_the_epochs(bench):
         return size
 
     assert peak(200) < 1.2 * peak(10)
+
+
+@pytest.mark.parametrize(
+    ("inputs", "hidden", "rows", "folds"),
+    [(2, (50,), 300, 300), (30, (200, 200), 100, 10), (40, (), 2000, 20), (1, (50_000,), 30, 0)],
+)
+def test_the_stated_memory_is_what_a_fit_takes(bench, inputs, hidden, rows, folds):
+    task = bench(inputs, rows=rows, trials=1)
+    learner = task.learner(hidden, {"type": "l1", "lambda": 1}, scale=True, epochs=2, check_every=1)
+    learner.compile()
+    parts = [Fold(k * rows // folds, (k + 1) * rows // folds, rows) for k in range(folds)]
+    batch = Batch(task.x, task.y)
+    tracemalloc.start()
+    fits = learner.cross_fit(batch, parts, task.streams) if folds else task.paths(learner)
+    for _ in fits:
+        pass
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 0.3 < peak / learner.memory(rows, folds) < 1
+
+
+@pytest.mark.parametrize(("rows", "epochs"), [(30, 50_000), (40_000, 1)])
+def test_progress_moves_between_two_checks(bench, rows, epochs):
+    shares = []
+    with progress.listening(shares.append):
+        bench(rows=rows).fit((100,), epochs=epochs)
+    assert len(set(shares)) > 3
+    assert shares == sorted(shares)
+    assert shares[-1] < 1
+
+
+def test_planning_a_network_does_not_load_numba():
+    code = (
+        "import sys, overfit.models.export; from overfit.workflows.experiment import prepare; "
+        "prepare('early-stopping'); assert 'numba' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_a_huge_network_is_refused(bench):

@@ -9,10 +9,11 @@ import numpy as np
 from overfit.core.batch import Array
 from overfit.models.features import Transform
 from overfit.models.learner import Path
-from overfit.models.training.network import Network
+from overfit.models.training.backprop import predict
+from overfit.models.training.network import ACTIVATIONS, Network
 
 _TOLERANCE = 1e-5
-_DEGREES = (16, 24, 32, 48, 64, 96, 128, 192)  # few, because each needs an exam of its own
+_DEGREES = (16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)  # few: each needs a test set
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,14 +27,11 @@ class Snapshot(Path):
     factor: Array  # (T, 1, 1)
     box: Array | None  # (d, 2): the range of the inputs
     diagnostics: dict[str, Array]
+    training_outputs: Array | None = None
 
     def predict(self, x: Array) -> Array:
-        return self.from_features(self.transform(x))
-
-    def from_features(self, z: Array) -> Array:
-        """Outputs (T, M, R, 1) for features (T or 1, M, p)."""
-        with np.errstate(all="ignore"):
-            return (self.offset + self.factor * self.network.predict(self.flat, z))[..., None]
+        z = self.transform(x)
+        return predict(self.network, self.flat, z, self.offset, self.factor)[..., None]
 
     def take(self, trials: slice) -> "Snapshot":
         return replace(
@@ -43,6 +41,7 @@ class Snapshot(Path):
             offset=self.offset[trials],
             factor=self.factor[trials],
             diagnostics=self.diagnostics_of(trials),
+            training_outputs=None,
         )
 
     @property
@@ -73,7 +72,7 @@ class Snapshot(Path):
         inner = self.transform.features.basis.degree
         if not self.network.hidden:
             return inner
-        pole = self.network.unit.pole
+        pole = ACTIVATIONS[self.network.activation].pole
         if pole is None or inner != 1 or self.box is None or len(self.box) > 1:
             return None
         decay = np.arcsinh(pole / max(self._steepest(self.box), 1e-9))
@@ -85,11 +84,9 @@ class Snapshot(Path):
         ends = self.transform(box.T[None])
         slopes = [np.abs((ends[:, 1:] - ends[:, :1]) / 2 @ first)]
         for layer in deeper:
-            passed = self.network.unit.steepest * slopes[-1]
+            passed = ACTIVATIONS[self.network.activation].steepest * slopes[-1]
             slopes.append(passed @ np.abs(layer[:, 1:]))
-        return max(
-            float(np.fmax.reduce(layer, None, initial=0)) for layer in slopes
-        )  # NaN: diverged
+        return max(float(np.fmax.reduce(each, None, initial=0)) for each in slopes)  # skips NaN
 
     def _raw_layers(self) -> list[Array]:
         """The layers with the scaling of the features and of the target folded in."""
