@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.polynomial import legendre
+from scipy.interpolate import make_smoothing_spline
 from sklearn import linear_model, neural_network
 from sklearn.preprocessing import scale
 
@@ -91,6 +92,37 @@ def _heat_map(fit: Callable[[Array, Array, int], Array], plan: Plan) -> Timed:
 
 legfit_together = partial(_heat_map, lambda x, y, q: legendre.legfit(x, y, q).T)
 legfit_each = partial(_heat_map, lambda x, y, q: np.array([legendre.legfit(x, v, q) for v in y.T]))
+
+
+def _on_a_wave(curves: Callable[[Array, Array, Array, Array], Array], plan: Plan) -> Timed:
+    """`curves` takes x, y, λ and M test inputs, and gives (K, M). The target is sin πx."""
+    batches, lambdas = (
+        [d.batch for d in _draws(plan, plan.all_jobs[0].source)],
+        plan.points["lambda"],
+    )
+    nodes, weights = composite_gauss(np.linspace(-1, 1, 17))
+
+    def one(x: Array, y: Array) -> Array:
+        return (curves(x, y, lambdas, nodes) - np.sin(np.pi * nodes)) ** 2 @ weights + 0.1
+
+    return lambda: np.mean([one(batch.x[0, :, 0], batch.y[0]) for batch in batches], axis=0)
+
+
+def _smoothing_splines(x: Array, y: Array, lambdas: Array, at: Array) -> Array:
+    order, inside = x.argsort(), at.clip(x.min(), x.max())
+    splines = (make_smoothing_spline(x[order], y[order, 0], lam=lam) for lam in lambdas)
+    return np.array([g(inside) + g(inside, 1) * (at - inside) for g in splines])
+
+
+def _bumps(x: Array, y: Array, lambdas: Array, at: Array) -> Array:
+    def features(x: Array) -> Array:
+        bumps = np.exp(-0.5 * ((x[:, None] - np.linspace(-1, 1, 24)) / 0.2) ** 2)
+        return np.column_stack([np.ones(len(x)), bumps])
+
+    return _ridge(features(x), y, lambdas) @ features(at).T
+
+
+smoothing_splines, bumps = (partial(_on_a_wave, c) for c in (_smoothing_splines, _bumps))
 
 
 def _mlp_options(plan: Plan) -> dict[str, Any]:

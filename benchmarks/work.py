@@ -49,6 +49,15 @@ def _lecture(regularizer: str, **more: Any) -> dict[str, Any]:
     }
 
 
+def _wave(model: dict[str, Any], regularizer: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "data": {"type": "function", "formula": "sin(pi*x)", "n": 30, "noise_variance": 0.1},
+        "model": model,
+        "regularizer": regularizer,
+        "sweep": {"lambda": "1e-4:10:50"},
+    }
+
+
 def _table(regularizer: str, lambdas: str) -> dict[str, Any]:
     return {
         "data": {"type": "table", "file": "table.csv"},
@@ -177,6 +186,20 @@ WORK = [
         (1, 4),
         _column("eout", -1),
         [Peer("`MLPClassifier.partial_fit`", peers.mlp_classifier_checked, 1, 2, 0.25)],
+    ),
+    Work(
+        "Smoothing spline: N = 30, 50 values of λ",
+        _wave({"type": "spline", "knots": "all"}, {"type": "curvature"}),
+        (1000, 3000),
+        _column("eout"),
+        [Peer("`make_smoothing_spline`", peers.smoothing_splines, 20, 10, 1e-4)],
+    ),
+    Work(
+        "24 Gaussian bumps, the same size",
+        _wave({"type": "rbf", "centres": 24, "width": 0.2}, {"penalize_bias": True}),
+        (5000, 20_000),
+        _column("eout"),
+        [Peer("`Ridge`, all alphas in one call", peers.bumps, 2000, 10)],
     ),
     Work(
         "Ridge on 100,000 × 100: 10 folds, 100 values of λ",
