@@ -8,7 +8,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Literal
@@ -28,8 +28,8 @@ NOT_AVAILABLE = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null
 MISSING = frozenset((*BLANK, *NOT_AVAILABLE, "na", "n.a.", "N.A.", "NAN", "NaT", "None", ".", ".."))
 MISSING_LEVEL = "(missing)"
 
-_STRINGS = ("text", "code", "date")
-_VOTERS = 10_000  # of more distinct words, so many decide the kind, evenly spread
+STRINGS = ("text", "code", "date")
+_VOTERS = 2_000  # of more distinct words, so many decide the kind, evenly spread
 _TRUTH = {"false": "0", "true": "1"}
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMBER = {
@@ -40,19 +40,18 @@ _NUMBER = {
     for mark, other in _OTHER_MARK.items()
 }
 _PLAIN = {mark: str.maketrans(mark, ".", f"{other} '’") for mark, other in _OTHER_MARK.items()}
-_SIGN = re.compile(r" ?([$€£¥₹%]) ?")
-_UNIT = re.compile(r"(?<=\d) ?([^\d\s.,)-]{1,8})$")
+_SIGNS = ("", *"$€£¥₹%")  # the units that need no key
+_UNIT = re.compile(r"(?<=\d) ?[^\d\s.,)-]{1,8}$| ?[$€£¥₹%] ?")
 _DEBIT = re.compile(r"\(([^-]+)\)|([^-]+)-")
 _FEW_VALUES = 12  # such as 36 months and 60 months, or 1, 2, 3 and 4+
 _NOT_A_NUMBER = (
     "is not a plain number. Correct it or list it in `missing`, "
     "or name the column in `categories` or `drop`"
 )
-_HAS_A_UNIT = "has a unit. If all its cells have the same one, name the column in `numbers`"
 
 CLOCK = re.compile(r"\d+(:[0-5]\d){1,2}(\.\d+)?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-SHORT_MONTH = re.compile(rf"{_MONTH}[- ](\d\d)", re.IGNORECASE)
+_SHORT_MONTH = re.compile(rf"{_MONTH}[- ](\d\d)", re.IGNORECASE)
 _HOUR = r"(?P<hour>(T|,?[ ])\d\d?:\d\d.*)?"
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)" + _HOUR)
 _CLEAR_DATE = re.compile(
@@ -97,14 +96,14 @@ class Cells:
         words = pd.Index(tidied.split("\0"), dtype=object)
         gaps = words.isin([*MISSING, *form.missing])
         self.kind = form.kind or _kind(words[~gaps].tolist(), np.bincount(codes)[~gaps])
-        if self.kind == "text":
+        if self.kind == "text" and gaps.any():
             gaps = words.isin([*BLANK, *form.missing])
         self.words = words[~gaps].tolist()
-        self._codes = np.where(gaps, -1, np.cumsum(~gaps) - 1)[codes]
+        self.codes = np.where(gaps, -1, np.cumsum(~gaps) - 1)[codes]  # each row's word
 
     @property
     def values(self) -> Array:
-        """Floats with NaN for a gap, or strings for dates, text and codes."""
+        """Floats with NaN for a gap or a fault, or strings for dates, text and codes."""
         return self._read[0]
 
     @property
@@ -114,35 +113,51 @@ class Cells:
 
     @cached_property
     def missing(self) -> Array:
-        if self.kind in _STRINGS:
-            return self._codes < 0
+        if self.kind in STRINGS:
+            return self.codes < 0
         gaps = np.isnan(self.values)
         gaps[list(self.faults)] = False
         return gaps
 
+    def are_all(self, pattern: re.Pattern[str]) -> bool:
+        """Whether this is text with nothing but the pattern and missing values."""
+        matches = (pattern.fullmatch(word) for word in self.words if word not in MISSING)
+        return self.kind == "text" and bool(next(matches, None)) and all(matches)
+
+    @property
+    def dated(self) -> bool:
+        """Months such as Jan-21 can serve as dates, and in `use` as categories."""
+        return self.kind == "date" or self.are_all(_SHORT_MONTH)
+
+    @cached_property
+    def labels(self) -> Array:
+        """The category of each word, and last that of a gap."""
+        words, known = self.words, self._form.spellings
+        if self.kind == "code":
+            words = [word.removesuffix(".0") for word in words]
+        by_case = {word.casefold(): word for word in known}
+        if known and len(by_case) == len(known):
+            words = [by_case.get(word.casefold(), word) for word in words]
+        return np.array([*words, MISSING_LEVEL], object)
+
     @cached_property
     def _read(self) -> tuple[Array, dict[int, str]]:
+        if self.kind in ("text", "code"):
+            return self.labels[self.codes], {}
         if self._raw.dtype.kind == "f":
             values = self._raw
-            faults = {row: f"'{values[row]}' {_NOT_A_NUMBER}" for row in _where(np.isinf(values))}
+            faults = {row: f"'{values[row]}' {_NOT_A_NUMBER}" for row in where(np.isinf(values))}
         else:
-            values, faults = self._from_words()
-        if self._form.missing and self.kind not in _STRINGS:
-            marked = np.isin(values, [_parse(word, ".") for word in self._form.missing])
-            values = np.where(marked, np.nan, values)
+            words, dated = self.words, self.kind == "date"
+            distinct, problems = _dates(words) if dated else _numbers(words, self._marks, self.kind)
+            said = {code: f"'{words[code]}' {problem}" for code, problem in problems.items()}
+            faults = {row: said[self.codes[row]] for row in where(np.isin(self.codes, list(said)))}
+            values = distinct[self.codes]
+        if self.kind != "date" and (faults or self._form.missing):
+            unknown = np.isin(values, [_parse(word, ".") for word in self._form.missing])
+            unknown[list(faults)] = True
+            values = np.where(unknown, np.nan, values)
         return values, faults
-
-    def _from_words(self) -> tuple[Array, dict[int, str]]:
-        words, codes = self.words, self._codes
-        if self.kind in _STRINGS:
-            labels, problems = _dates(words) if self.kind == "date" else _labels(words, self._form)
-            values = np.array([*labels, MISSING_LEVEL], object)
-        else:
-            numbers, problems = _numbers(words, self._marks, self.kind)
-            values = np.append(numbers, np.nan)
-        faulty = [code for code, word in enumerate(words) if word in problems] if problems else []
-        said = {code: f"'{words[code]}' {problems[words[code]]}" for code in faulty}
-        return values[codes], {row: said[codes[row]] for row in _where(np.isin(codes, faulty))}
 
 
 def tidy(word: str) -> str:
@@ -150,28 +165,13 @@ def tidy(word: str) -> str:
     return unicodedata.normalize("NFC", " ".join(word.split()))
 
 
-def is_value(word: str) -> bool:
-    """Whether a word is something that a column is seldom named: a number, a date or a truth."""
-    return _is_number(word) or _is_date(word) or word.lower() in _TRUTH
-
-
-def decimal_marks(word: str) -> list[str]:
-    """The decimal marks under which `word` is a number: both for 12 and 1,234."""
-    return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(word)]
-
-
-def shown_mark(words: Iterable[str]) -> str | None:
-    """The decimal mark of most of the words that allow only one."""
-    votes = Counter(found[0] for found in map(decimal_marks, map(_bare, words)) if len(found) == 1)
-    return max(_OTHER_MARK, key=votes.__getitem__) if votes else None
-
-
-def _where(truths: Array) -> list[int]:
+def where(truths: Array) -> list[int]:
     return np.flatnonzero(truths).tolist()
 
 
-def _each(words: Sequence[str], test: Callable[[str], bool]) -> Array:
-    return np.fromiter(map(test, words), bool, len(words))
+def is_value(word: str) -> bool:
+    """Whether a word is something that a column is seldom named: a number, a date or a truth."""
+    return _is_number(word) or _is_date(word) or word.lower() in _TRUTH
 
 
 def _kind(words: Sequence[str], counts: Array) -> Kind:
@@ -179,13 +179,12 @@ def _kind(words: Sequence[str], counts: Array) -> Kind:
     words, counts = words[::step], counts[::step]
     if words and all(word.lower() in _TRUTH for word in words):
         return "truth"
-    if 2 * counts @ _each(words, _is_date) > counts.sum():
+    if 2 * counts @ list(map(_is_date, words)) > counts.sum():
         return "date"
-    numeric = _each(words, _is_number)
+    strays = {word: n for word, n in zip(words, counts, strict=True) if not _is_number(word)}
     # Distinct words count too, or a frequent "unknown" would make every number a category.
-    if 2 * counts @ numeric < counts.sum() and 2 * numeric.sum() <= len(words):
-        return "number" if _share_a_unit(words) else "text"
-    strays = {word: n for word, n, fits in zip(words, counts, numeric, strict=True) if not fits}
+    if 2 * sum(strays.values()) > counts.sum() and 2 * len(strays) >= len(words):
+        return "number" if _are_measured(words) else "text"
     if not strays or not all(word.isdigit() or word in strays for word in words):
         return "number"
     # Whole numbers are labels among many different words, as tickets are, or if there are few
@@ -195,91 +194,98 @@ def _kind(words: Sequence[str], counts: Array) -> Kind:
     return "text" if many or (recur and len(words) <= _FEW_VALUES) else "number"
 
 
-def _share_a_unit(words: Sequence[str]) -> bool:
+def _are_measured(words: Sequence[str]) -> bool:
     """Whether most words are numbers of one unit, too many or too fine to be categories."""
-    by_unit: dict[str, list[str]] = {}
-    for word in words:
-        if word[0] in "-0123456789" and (unit := _UNIT.search(word)) and not _is_number(word):
-            by_unit.setdefault(unit[1], []).append(word[: unit.start()])
-    sizes = [size for size in max(by_unit.values(), key=len, default=[]) if decimal_marks(size)]
-    fine = not all(size.lstrip("-").isdigit() for size in sizes)
-    return 2 * len(sizes) > len(words) and (fine or len(sizes) > _FEW_VALUES)
+    amounts = [(size, unit) for size, unit in map(_split, words) if unit and decimal_marks(size)]
+    sharing = max(Counter(unit for _, unit in amounts).values(), default=0)
+    fine = not all(size.lstrip("-").isdigit() for size, _ in amounts)
+    return 2 * sharing > len(words) and (fine or sharing > _FEW_VALUES)
 
 
-def _labels(words: list[str], form: Format) -> tuple[list[str], dict[str, str]]:
-    if form.kind == "code":
-        words = [word.removesuffix(".0") for word in words]
-    known, by_case = set(form.spellings), {word.casefold(): word for word in form.spellings}
-    if known and len(by_case) == len(known):
-        words = [by_case.get(word.casefold(), word) for word in words]
-    return words, {}
+def decimal_marks(word: str) -> list[str]:
+    """The decimal marks under which `word` is a number: both for 12 and 1,234."""
+    return [mark for mark, pattern in _NUMBER.items() if pattern.fullmatch(word)]
 
 
-def _bare(word: str) -> str:
-    """Without currency and percent signs, and with -5 for an accountant's (5) or 5-."""
-    word = _SIGN.sub("", word).replace("−", "-")
-    debit = _DEBIT.fullmatch(word)
-    return f"-{debit[1] or debit[2]}" if debit else word
+def shown_mark(words: Iterable[str]) -> str | None:
+    """The decimal mark of most of the words that allow only one."""
+    allowed = (decimal_marks(word) or decimal_marks(_split(word)[0]) for word in words)
+    votes = Counter(marks[0] for marks in allowed if len(marks) == 1)
+    return max(_OTHER_MARK, key=votes.__getitem__) if votes else None
+
+
+def _split(word: str) -> tuple[str, str]:
+    """A size and its unit. An accountant's (5) or 5- is -5."""
+    size = _UNIT.sub("", word).replace("−", "-")
+    if debit := _DEBIT.fullmatch(size):
+        size = f"-{debit[1] or debit[2]}"
+    return size, "".join(_UNIT.findall(word)).strip()
 
 
 def _is_number(word: str) -> bool:
-    return not word[:1].isalpha() and bool(decimal_marks(_bare(word)))
+    if _NUMBER["."].fullmatch(word):
+        return True
+    size, unit = _split(word)
+    return unit in _SIGNS and bool(decimal_marks(size))
 
 
 def _parse(word: str, mark: str) -> float:
     return float(word.translate(_PLAIN[mark])) if _NUMBER[mark].fullmatch(word) else math.nan
 
 
-def _numbers(words: list[str], marks: Marks, kind: Kind) -> tuple[Array, dict[str, str]]:
-    """The values, and what is wrong with some words. A column's own decimal mark comes first."""
-    if all(word.lower() in _TRUTH for word in words):
-        words = [_TRUTH[word.lower()] for word in words]
-    sizes = words
-    if kind == "quantity" and len({unit[1] for unit in map(_UNIT.search, words) if unit}) == 1:
-        sizes = [_UNIT.sub("", word) for word in words]
-    sizes = [_bare(size) for size in sizes]
-    own = shown_mark(sizes)
+def _numbers(words: list[str], marks: Marks, kind: Kind) -> tuple[Array, dict[int, str]]:
+    """The value of each word and of a gap, and what is wrong with some words."""
+    if not any(map(_is_number, words)):
+        words = [_TRUTH.get(word.lower(), word) for word in words]
+    amounts = list(map(_split, words))
+    own = shown_mark(size for size, _ in amounts)
     mark = own or marks.decimal
-    values = np.array([_parse(size, mark) for size in sizes])
-    percent = _each(words, lambda word: "%" in word)
-    values[percent] /= 100
-    one_sign = len(set(_SIGN.findall("".join(words)))) < 2 and not (
-        percent.any() and np.nan_to_num(values[~percent]).any()
+    values = [_parse(size, mark) for size, _ in amounts]
+    # A bare number takes the unit of the others, but 5 beside 5% could be either.
+    percent = any(unit == "%" for _, unit in amounts)
+    units = Counter(
+        unit
+        for value, (_, unit) in zip(values, amounts, strict=True)
+        if abs(value) > 0 and (unit or percent)
     )
-
-    problems, with_unit = {}, kind != "quantity" and _share_a_unit(words)
-    for index, (word, size) in enumerate(zip(words, sizes, strict=True)):
-        if kind == "quantity" and CLOCK.fullmatch(word):
-            values[index] = reduce(lambda a, b: 60 * a + b, map(float, word.split(":")))
+    problems = {}
+    for index, (size, unit) in enumerate(amounts):
+        if kind == "quantity" and CLOCK.fullmatch(words[index]):
+            values[index] = reduce(lambda a, b: 60 * a + b, map(float, size.split(":")))
         elif not math.isfinite(values[index]):
-            problems[word] = _HAS_A_UNIT if with_unit else _NOT_A_NUMBER
-        elif not one_sign and _SIGN.search(word):
-            problems[word] = "is not in the unit of the other cells. Write them all alike"
+            problems[index] = _NOT_A_NUMBER
+        elif kind != "quantity" and unit not in _SIGNS:
+            problems[index] = f"{_NOT_A_NUMBER}, or in `numbers` if '{unit}' is its unit"
+        elif values[index] and 0 < 2 * units[unit] <= units.total():
+            problems[index] = "is not in the unit of the other cells. Write them all alike"
         elif not (own or marks.shown) and (other := _OTHER_MARK[mark]) in size:
-            problems[word] = (
+            problems[index] = (
                 "could have a decimal mark or a thousands mark. "
                 f"Write it as {size}0 or as {size.replace(other, '')}"
             )
-    return values, problems
+        elif unit == "%":
+            values[index] /= 100
+    return np.array([*values, np.nan]), problems
 
 
 def _is_date(word: str) -> bool:
     return bool(_YEAR_LAST.fullmatch(word) or _CLEAR_DATE.fullmatch(word))
 
 
-def _dates(words: list[str]) -> tuple[list[str], dict[str, str]]:
+def _dates(words: list[str]) -> tuple[Array, dict[int, str]]:
     """Each word in ISO form, which sorts as text, and in UTC if it has a zone."""
     unclear = [date for date in map(_YEAR_LAST.fullmatch, words) if date]
     order, doubt = _order_of_parts(unclear)
     rewritten = {date[0]: _year_first(date, order) for date in unclear}
-    for month in filter(None, map(SHORT_MONTH.fullmatch, words)):
+    for month in filter(None, map(_SHORT_MONTH.fullmatch, words)):
         rewritten[month[0]] = f"{month[1]} {_full_year(month[2])}"
     moments = _moments(rewritten.get(w) or (w if _CLEAR_DATE.fullmatch(w) else "") for w in words)
-    problems = {words[index]: "is not a date" for index in _where(pd.isna(moments))}
+    problems = dict.fromkeys(where(pd.isna(moments)), "is not a date")
     if doubt:
-        problems |= {date[0]: f"could have {doubt} first" for date in unclear}
+        problems |= {i: f"could have {doubt} first" for i, w in enumerate(words) if w in rewritten}
     spelt = [str(moment).removesuffix(" 00:00:00") for moment in moments.astype(str).tolist()]
-    return spelt, {word: f"{why}. Write dates as 2024-01-31" for word, why in problems.items()}
+    problems = {index: f"{why}. Write dates as 2024-01-31" for index, why in problems.items()}
+    return np.array([*spelt, MISSING_LEVEL], object), problems
 
 
 def _order_of_parts(dates: Sequence[re.Match[str]]) -> tuple[str, str | None]:

@@ -1,6 +1,6 @@
 """Named columns as the numbers that a model sees: for training, for testing and for new rows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,24 +12,25 @@ from overfit.core import limits
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
 from overfit.core.layout import Column, Layout, encode_classes
-from overfit.data.tables.cells import MISSING_LEVEL, Format
-from overfit.data.tables.columns import NamedSheet, name_columns
-from overfit.data.tables.files import File, identify
-from overfit.data.tables.header import Hints
-from overfit.data.tables.read import Sheet, read
+from overfit.data.tables.cells import MISSING_LEVEL, STRINGS, Format, where
+from overfit.data.tables.files import identify
+from overfit.data.tables.read import read_alike
 from overfit.data.tables.rows import footer, without_headers
-from overfit.data.tables.source import count, label, listed
+from overfit.data.tables.selection import Selection, select_alike
+from overfit.data.tables.source import label, listed
 
 _BLOCK = 2_048  # rows of x that are written at once, so that they stay in the cache
 
 
-def describe(inputs: Mapping[str, Array]) -> tuple[Column, ...]:
+def describe(train: Selection, inputs: Sequence[str]) -> tuple[Column, ...]:
     """The columns as the training rows show them, then an indicator for each number with gaps."""
     columns, indicators = [], []
-    for name, values in inputs.items():
-        if values.dtype.kind == "O":
-            columns.append(Column(name, levels=tuple(_in_order(values))))
+    for name in inputs:
+        if (cells := train[name]).kind in STRINGS:
+            labels = cells.labels[pd.unique(train.pick(cells.codes))]
+            columns.append(Column(name, levels=tuple(_in_order(labels))))
             continue
+        values = train.values(name)
         gaps = np.isnan(values)
         # The first rows mostly show that there are more values.
         few = len(np.unique(values[:_BLOCK])) <= 3 and len(pd.unique(values[~gaps])) <= 2
@@ -46,27 +47,27 @@ def _in_order(values: Array) -> list[Any]:
     return sorted(distinct, key=float) if codes else distinct
 
 
-def positions(values: Array, among: Sequence[Any]) -> Array:
-    """Where each value stands in `among`, or -1."""
-    return pd.Index(among).get_indexer(pd.Index(values, dtype=values.dtype))
+def level_of(table: Selection, column: Column) -> Array:
+    """Where each row's category stands among the column's levels, or -1."""
+    cells = table[column.name]
+    return pd.Index(column.levels).get_indexer(pd.Index(cells.labels))[table.pick(cells.codes)]
 
 
-def encode(columns: Sequence[Column], values: Callable[[str], Array], rows: int) -> Array:
+def encode(columns: Sequence[Column], table: Selection) -> Array:
     """x, (rows, d). A missing number stays NaN, and a level that is not known is all zeros."""
-    widths = [len(column.names) for column in columns]
+    widths, rows = [len(column.names) for column in columns], len(table)
     _check_size(columns, sum(widths), rows)
-    x, numbers = np.zeros((rows, sum(widths))), {}
-    for column, start in zip(columns, np.cumsum(widths) - widths, strict=True):
+    inputs: list[Array] = []
+    for column in columns:
         if column.levels:
-            level = positions(values(column.name), column.levels)
-            x[level >= 0, start + level[level >= 0]] = 1
+            inputs.extend(level_of(table, column) == np.arange(len(column.levels))[:, None])
+        elif column.gaps_of:
+            inputs.append(np.isnan(table.pick(table[column.gaps_of].values)))
         else:
-            numbers[start] = (
-                np.isnan(values(column.gaps_of)) if column.gaps_of else values(column.name)
-            )
+            inputs.append(table.pick(table[column.name].values))
+    x = np.empty((rows, len(inputs)))
     for first in range(0, rows, _BLOCK):
-        for start, own in numbers.items():
-            x[first : first + _BLOCK, start] = own[first : first + _BLOCK]
+        x[first : first + _BLOCK].T[:] = [own[first : first + _BLOCK] for own in inputs]
     return x
 
 
@@ -104,7 +105,7 @@ def encode_target(values: Array, classes: Sequence[Any]) -> Array:
     """y, (rows, R): numbers as they are, or classes coded ±1."""
     if not classes:
         return values[:, None]
-    numbers = positions(values, classes)
+    numbers = pd.Index(classes).get_indexer(pd.Index(values, dtype=values.dtype))
     if (numbers < 0).any():
         unseen = listed([f"'{label(value)}'" for value in np.unique(values[numbers < 0])])
         raise InputError(
@@ -112,36 +113,6 @@ def encode_target(values: Array, classes: Sequence[Any]) -> Array:
             "Train on some rows of it, or leave it out with `where`."
         )
     return encode_classes(numbers, len(classes))
-
-
-def read_alike(origin: File | pd.DataFrame, header: Sequence[str], encoding: str | None) -> Sheet:
-    """A second table, which may have been saved in UTF-8 though the first was not."""
-    return read(origin, Hints(names=tuple(header)), None, ("utf-8", encoding) if encoding else ())
-
-
-def name_alike(
-    sheet: Sheet, header: Sequence[str], target: str, formats: Mapping[str, Format]
-) -> NamedSheet:
-    """A second table, which must have the columns in `formats`.
-
-    Without a header of its own it takes the first table's, with or without the target.
-    """
-    width, names = len(sheet.columns), sheet.header or header
-    if len(names) != width:
-        names = [name for name in header if name != target or name in formats]
-    if len(names) != width:
-        raise InputError(
-            f"{sheet.name} has no header and {count(width, 'column')}, but the training table has "
-            f"{len(header)}. Add a header with the names {listed(list(formats))}."
-        )
-    table = name_columns(sheet, names)
-    if lacking := [name for name in formats if not table.match(name)]:
-        raise InputError(
-            f"{sheet.name} lacks {count(len(lacking), 'column')} of the training table: "
-            f"{listed(lacking)}. Add or rename columns; it has {listed(table.names)}."
-        )
-    table.formats = {table.find(name): form for name, form in formats.items()}
-    return table
 
 
 @dataclass(frozen=True)
@@ -162,41 +133,38 @@ def read_new_rows(
 ) -> NewRows:
     """Columns are matched by name, and read as the source's `reading` says.
 
-    A model of format 1 has no `reading`. It takes text to the letter, and only complete rows.
+    A cell that does not fit its column counts as missing. A model of format 1 has no `reading`
+    and cannot fill gaps: it takes text to the letter, and only complete rows.
     """
     inputs = [column for column in layout.columns if not column.gaps_of]
     formats = {column.name: _format(column, reading) for column in inputs}
-    encoding = reading["encoding"] if reading else None
     given = identify(Path(origin)) if isinstance(origin, str | Path) else origin
-    sheet = without_headers(read_alike(given, header, encoding))
-    table = name_alike(sheet, header, layout.target, formats)
-    cells = {name: table[table.find(name)] for name in formats}
+    sheet = without_headers(read_alike(given, header, reading["encoding"] if reading else None))
+    table = select_alike(sheet, header, layout.target, formats, None)
 
     usable, warnings = np.ones(len(table), bool), [list[str]() for _ in range(len(table))]
     # These are not left out, since a row that only looks like one still needs its prediction.
     for row in footer(sheet):
         warnings[row].append("this may be a row of totals or a note")
-        usable[row] = not any(row in own.faults for own in cells.values())
+        usable[row] = not any(row in table[name].faults for name in formats)
     gapped = {column.gaps_of for column in layout.columns}
     for column in inputs:
-        own = cells[column.name]
-        if reading is None:
-            usable &= ~own.missing
+        name, cells = column.name, table[column.name]
         # A gap is no news where the model has learnt what one means.
-        if column.name not in gapped and MISSING_LEVEL not in column.levels:
-            for row in own.missing.nonzero()[0].tolist():
-                warnings[row].append(f"missing value in column {column.name}")
+        if name not in gapped and MISSING_LEVEL not in column.levels:
+            for row in where(cells.missing):
+                warnings[row].append(f"missing value in column {name}")
+        for row, fault in cells.faults.items():
+            warnings[row].append(f"taken as missing in column {name}: {fault.split('. ')[0]:.100}")
         if column.levels:
-            for row in (
-                ((positions(own.values, column.levels) < 0) & ~own.missing).nonzero()[0].tolist()
-            ):
-                warnings[row].append(
-                    f"unseen category '{own.values[row]:.40}' in column {column.name}"
-                )
-    rows = usable.nonzero()[0]
-    x = np.full((len(table), len(layout.names)), np.nan)
-    x[rows] = encode(layout.columns, lambda name: table.values(table.find(name), rows), len(rows))
-    return NewRows(x, usable, warnings, list(sheet.notes))
+            for row in where((level_of(table, column) < 0) & ~cells.missing):
+                warnings[row].append(f"unseen category '{cells.values[row]:.40}' in column {name}")
+    if reading is None:
+        usable &= ~np.any([table[name].missing for name in formats], 0)
+        table.take(usable).check(formats)
+    x = encode(layout.columns, table)
+    x[~usable] = np.nan
+    return NewRows(x, usable, warnings, table.notes)
 
 
 def _format(column: Column, reading: Mapping[str, Any] | None) -> Format:

@@ -118,7 +118,8 @@ def _separator(lines: Sequence[str], names: Sequence[str]) -> str:
     """The one that cuts most lines into equally many cells."""
     if lines and find_name(tidy(lines[0]).strip('"'), names):
         return ";"  # one column, whose cells may hold blanks or decimal commas
-    rows = {mark: list(_rows(lines, mark).values()) for mark in SEPARATORS}
+    found = [mark for mark in SEPARATORS if mark == BLANKS or mark in "".join(lines)]
+    rows = {mark: list(_rows(lines, mark).values()) for mark in found}
     widths = {mark: usual_width(own) for mark, own in rows.items() if mark != BLANKS}
     agreeing = {m: sum(len(row) == w for row in rows[m]) for m, w in widths.items() if w > 1}
     best = max(agreeing, key=agreeing.__getitem__, default=BLANKS)

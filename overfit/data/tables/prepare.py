@@ -1,23 +1,25 @@
 """From a config's `data` block to the arrays of a source."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from overfit.core.batch import Batch
+from overfit.core.batch import Array, Batch
 from overfit.core.block import PythonObject
 from overfit.core.errors import InputError, about
 from overfit.core.layout import Layout
 from overfit.data.tables import encoding, guesses
 from overfit.data.tables.cells import CLOCK, tidy
-from overfit.data.tables.columns import Expression, NamedSheet, name_columns
 from overfit.data.tables.files import File, identify
 from overfit.data.tables.header import Hints
-from overfit.data.tables.read import Sheet, read
-from overfit.data.tables.rows import Remarks, Selection, find_ties, list_gaps, only_data
+from overfit.data.tables.read import read, read_alike
+from overfit.data.tables.rows import copies, only_data
+from overfit.data.tables.selection import Selection, list_gaps, select_alike, select_all
 from overfit.data.tables.source import TableData, TableSource, count, label, listed
 
 _EXACT = 2**53  # floats tell whole numbers apart up to here
@@ -52,155 +54,142 @@ def _build(
     as_classes: bool,
     needed: Sequence[str] | None,
 ) -> TableSource:
-    key, remarks = "data.rows" if file is None else "data.file", Remarks()
-    with about(key):
-        table = _open(data, file, remarks)
-    group, time, target = _roles(data, table)
-    train, test = Selection(table, np.arange(len(table)), key, remarks).where(data.where), None
+    table = _open(data, file)
+    group, time = _ties(table, data)
+    train, test = table.where(data.where), None
     if data.test_where:
-        test, train = train.split(Expression(data.test_where, "data.test_where"))
-    filled = _choose_inputs(data, train, target, (group, time), needed)
-    inputs = list(filled.use or ())
+        test, train = train.split(data.test_where, "data.test_where")
+    filled = _choose_columns(train, data, group + time, needed)
+    inputs, target = list(filled.use or ()), str(filled.target)
 
-    required = [*target.reads(table), *filter(None, [time])]
-    fillable = [*inputs, *filter(None, [group])]
+    required, fillable = table.reads(target) + time, inputs + group
     if test_file:
-        test = _test_rows(test_file, filled, train, fillable + required)
+        test = _test_rows(test_file, filled, table, fillable + required)
     unfilled = fillable if data.incomplete == "drop" else []
     parts = [part.complete(required, unfilled) for part in (train, test) if part is not None]
     if data.test_where:
         size = count(len(parts[1]), "row")
-        remarks.notes.append(f"Testing on the {size} where `{data.test_where}`.")
+        table.notes.append(f"Testing on the {size} where `{data.test_where}`.")
 
-    targets = [part.evaluate(target) for part in parts]
     with about("data.target"):
+        targets = [part.evaluate(target) for part in parts]
         labelled = as_classes or targets[0].dtype.kind != "f"
-        classes = encoding.find_classes(targets[0], target.text) if labelled else ()
-        y = np.concatenate([encoding.encode_target(values, classes) for values in targets])
-    columns = encoding.describe({name: parts[0].values(name) for name in inputs})
-    layout = Layout(columns, target.text, tuple(map(label, classes)))
-    remarks.notes += _describe(layout, parts)
-    groups, times = find_ties(parts, group, time, inputs, np.concatenate(targets))
+        classes = encoding.find_classes(targets[0], target) if labelled else ()
+        y = encoding.encode_target(np.concatenate(targets), classes)
+    layout = Layout(encoding.describe(parts[0], inputs), target, tuple(map(label, classes)))
+    parts[-1].check(inputs)
+    with about("data.use"):
+        xs = [encoding.encode(layout.columns, part) for part in parts]
+    x = np.concatenate(xs) if xs[1:] else xs[0]
+    table.notes.extend(_describe(layout, parts))
+    groups = _groups(parts, *group) if group else None
+    times = _times(parts, *time) if time else None
+    if not group and not time:
+        groups = _copies([*y.T, *x.T], parts[0])
 
-    batches, start = [], 0
-    for part in parts:
-        rows = slice(start, start := start + len(part))
-        with about("data.use"):
-            x = encoding.encode(layout.columns, part.values, len(part))
-        ties = (None if own is None else own[None, rows] for own in (groups, times))
-        batches.append(Batch(x[None], y[None, rows], None, *ties))
-    gaps = {name for part in parts for name in part.gaps(inputs)}
-    tested = batches[1] if batches[1:] else None
+    rows = len(parts[0])
+    whole = Batch(x[None], y[None], None, *(t if t is None else t[None] for t in (groups, times)))
+    tested = whole.take(slice(rows, None)) if parts[1:] else None
     if tested and tested.groups is not None:
         tested = tested.take(tested.groups[0].argsort(kind="stable"))
+    gaps = {name for part in parts for name in part.gaps(inputs)}
+    formats = {name: table.format_of(name) for name in inputs if name in table.formats}
+    columns = {name: {"kind": f.kind, "missing": list(f.missing)} for name, f in formats.items()}
     return TableSource(
-        batches[0],
+        whole.take(slice(rows)),
         tested,
         layout,
         gaps=[i for i, name in enumerate(layout.names) if name in gaps],
         filled=filled,
-        header=table.names,
-        dates=[name for name in table.names if guesses.holds_dates(table[name])],
-        reading=_reading(table, filled),
+        header=list(table.names),
+        dates=[name for name in table.names if table[name].dated],
+        reading={"encoding": data.encoding, "columns": columns},
         hashes=_hashes(file, test_file),
-        notes=remarks.notes,
-        warnings=remarks.warnings,
+        notes=table.notes,
+        warnings=table.warnings,
     )
 
 
-def _open(data: TableData, file: File | None, remarks: Remarks) -> NamedSheet:
-    given = tuple(map(tidy, data.columns or ()))
+def _open(data: TableData, file: File | None) -> Selection:
+    key, given = "data.file" if file else "data.rows", tuple(map(tidy, data.columns or ()))
     hints = Hints(None if data.header is None else int(data.header), given, data.target)
-    encodings = (data.encoding,) if data.encoding else ()
     origin: Any = file or (data.rows.value if isinstance(data.rows, PythonObject) else data.rows)
-    sheet = read(origin, hints, data.sheet, encodings)
+    with about(key):
+        sheet = read(origin, hints, data.sheet, (data.encoding,) if data.encoding else ())
     if not isinstance(origin, list):
         sheet = only_data(sheet)
-    remarks.notes += sheet.notes
-    if given:
-        _check_names(sheet, given, replacing=bool(data.header))
-    table = name_columns(sheet, given)
+    width, header = len(sheet.columns), given if data.header else sheet.header or given
+    if given and [name.lower() for name in header] != [name.lower() for name in given]:
+        problem = f"{sheet.name} has a header already: {listed(header)}. Remove `columns`."
+        raise InputError(problem, "data.columns")
+    if given and not len(given) == len(set(given) - {""}) == width:
+        problem = f"{sheet.name} has {count(width, 'column')}. Give each a name of its own."
+        raise InputError(problem, "data.columns")
+    table = select_all(sheet, given, key)
     table.follow(data)
     return table
 
 
-def _check_names(sheet: Sheet, names: Sequence[str], replacing: bool) -> None:
-    width, header = len(sheet.columns), names if replacing else sheet.header or names
-    if [name.lower() for name in header] != [name.lower() for name in names]:
-        problem = f"{sheet.name} has a header already: {listed(header)}. Remove `columns`"
-    elif len(names) != width:
-        problem = f"{sheet.name} has {count(width, 'column')}, not {len(names)}. Name each of them"
-    elif len(set(names) - {""}) != width:
-        problem = "A name is repeated or empty. Give each column its own"
-    else:
-        return
-    raise InputError(f"{problem}.", "data.columns")
-
-
-def _roles(data: TableData, table: NamedSheet) -> tuple[str | None, str | None, Expression]:
-    """The columns of the groups and of the time, and the target."""
-    with about("data.group"):
-        group = data.group and table.find(data.group)
-    with about("data.time"):
-        time = data.time and table.find(data.time)
-    if group:
+def _ties(table: Selection, data: TableData) -> tuple[list[str], list[str]]:
+    """The column of the groups and that of the time, each in a list that may be empty."""
+    group, time = table.named_in(data, "group"), table.named_in(data, "time")
+    for name in group:
         # 7b among numbers is a label, and so are numbers too long for floats to tell apart.
-        cells = table[group]
+        cells = table[name]
         if cells.faults or (cells.kind == "number" and (abs(cells.values) >= _EXACT).any()):
-            table.settle(group, kind="text")
-    if time and table[time].kind not in ("number", "quantity", "date"):
-        clock = guesses.all_match(CLOCK, table[time])
-        table.settle(time, kind="quantity" if clock else "date")
-    taken = (group, time, *table.named_in(data, "drop"))
-    last = next((name for name in table.names[::-1] if name not in taken), table.names[-1])
-    name = table.match(data.target or last)
-    if name and table[name].kind == "date":
-        raise InputError(f"'{name}' holds dates. Choose another target.", "data.target")
-    return group, time, Expression(name or str(data.target), "data.target")
+            table.settle(name, kind="text")
+    for name in time:
+        if table[name].kind not in ("number", "quantity", "date"):
+            table.settle(name, kind="quantity" if table[name].are_all(CLOCK) else "date")
+    return group, time
 
 
-def _choose_inputs(
-    data: TableData,
-    train: Selection,
-    target: Expression,
-    ties: Sequence[str | None],
-    needed: Sequence[str] | None,
+def _choose_columns(
+    train: Selection, data: TableData, ties: list[str], needed: Sequence[str] | None
 ) -> TableData:
     """The block with its target, its inputs, and the keys for all that was guessed."""
-    table, remarks = train.table, train.remarks
     if not len(train):
         raise InputError("It leaves no complete row to train on. Change it.", "data.test_where")
-    dropped, targets = table.named_in(data, "drop"), target.reads(table)
-    featured = _read_by(table, needed or (), "model.features")
+    dropped = train.named_in(data, "drop")
+    free = [name for name in train.names if name not in dropped + ties]
+    target = data.target or (free or list(train.names))[-1]
+    target = train.match(target) or target
+    with about("data.target"):
+        targets = train.reads(target)
+        if target in train.names and train[target].kind == "date":
+            raise InputError(f"'{target}' holds dates. Choose another target.")
+    with about("model.features"):
+        featured = {name for formula in needed or () for name in train.reads(formula)}
     # A condition has seen its columns as they are written.
-    fixed = _read_by(table, filter(None, (data.where, data.test_where)), "data.where")
-    if names := table.named_in(data, "use") or [name for name in table.names if name in featured]:
+    fixed = {name for text in (data.where, data.test_where) if text for name in train.reads(text)}
+
+    if names := train.named_in(data, "use") or [name for name in train.names if name in featured]:
         inputs = [name for name in dict.fromkeys(names) if name not in dropped]
         with about("data.use" if data.use else "model.features"):
-            _check_inputs(table, target, inputs)
+            _check_inputs(train, target, inputs)
         fixed |= {*inputs, *targets}
-    else:
-        names = [name for name in table.names if name not in {*dropped, *ties, *targets}]
-        made = guesses.guess(table, data, [name for name in names + targets if name not in fixed])
-        table.follow(guesses.with_guesses(data, made, table.names))
-        inputs, notes = guesses.default_inputs(table, names, train.rows, data, fixed)
-        made = [guess for guess in made if guess.column in inputs + targets]
-        remarks.notes += [*notes, *guesses.report(made, made=True)]
-        data = guesses.with_guesses(data, made, table.names)
-    unmade = guesses.guess(table, data, [name for name in inputs + targets if name in fixed])
-    remarks.warnings += guesses.report(unmade, made=False)
-    return data.model_copy(update={"target": target.text, "use": inputs})
+    names = names or [name for name in free if name not in targets]
+    found = guesses.guess(train, data, list(dict.fromkeys(names + targets)))
+    # A wrong guess about 99 in the target would cost the rows that matter most.
+    doubted = [
+        g for g in found if g.column in fixed or (g.column in targets and g.marker[:1] == "9")
+    ]
+    made = [guess for guess in found if guess not in doubted]
+    train.follow(guesses.with_guesses(data, made, train.names))
+    if not data.use and not featured:
+        inputs = guesses.default_inputs(train, names, data, fixed)
+    made, doubted = ([g for g in own if g.column in inputs + targets] for own in (made, doubted))
+    train.notes.extend(guesses.report(made, made=True))
+    train.warnings.extend(guesses.report(doubted, made=False))
+    data = guesses.with_guesses(data, made, train.names)
+    return data.model_copy(update={"target": target, "use": inputs})
 
 
-def _read_by(table: NamedSheet, formulas: Iterable[str], key: str) -> set[str]:
-    return {name for text in formulas for name in Expression(text, key).reads(table)}
-
-
-def _check_inputs(table: NamedSheet, target: Expression, inputs: Sequence[str]) -> None:
+def _check_inputs(table: Selection, target: str, inputs: Sequence[str]) -> None:
     if not inputs:
         raise InputError("It leaves no input. Drop fewer columns.", "data.drop")
     for name in inputs:
-        if name == table.match(target.text):
+        if name == target:
             raise InputError(f"'{name}' is the target, so it cannot be an input. Remove it.")
         if table[name].kind == "date":
             raise InputError(
@@ -208,43 +197,79 @@ def _check_inputs(table: NamedSheet, target: Expression, inputs: Sequence[str]) 
                 "or add a column of numbers such as the year."
             )
         if table[name].missing.all():
-            raise InputError(f"'{name}' has {table.no_values}. Do without it.")
+            raise InputError(f"'{name}' has {table.sheet.no_values}. Do without it.")
 
 
-def _test_rows(file: File, data: TableData, train: Selection, used: list[str]) -> Selection:
+def _test_rows(file: File, data: TableData, table: Selection, used: list[str]) -> Selection:
     """The rows of the test file, read and filtered like those of the training table."""
-    table = train.table
-    if data.where:
-        used = [*used, *Expression(data.where, "data.where").reads(table)]
-    formats = {name: table.format_of(name) for name in used}
-    with about("data.test_file"):
-        sheet = only_data(encoding.read_alike(file, table.names, data.encoding))
-        others = encoding.name_alike(sheet, table.names, str(data.target), formats)
-    train.remarks.notes += sheet.notes
-    rows = Selection(others, np.arange(len(others)), "data.test_file", train.remarks)
-    return rows.where(data.where)
+    filtered = table.reads(data.where) if data.where else []
+    header, formats = list(table.names), {name: table.format_of(name) for name in used + filtered}
+    with about(key := "data.test_file"):
+        sheet = only_data(read_alike(file, header, data.encoding))
+        test = select_alike(sheet, header, str(data.target), formats, key)
+    table.notes.extend(sheet.notes)
+    return replace(test, notes=table.notes, warnings=table.warnings).where(data.where)
 
 
 def _describe(layout: Layout, parts: Sequence[Selection]) -> Iterator[str]:
-    inputs = {column.name: column.levels for column in layout.columns if not column.gaps_of}
+    inputs = [column for column in layout.columns if not column.gaps_of]
     for part, side in zip(parts, ("training", "test"), strict=False):
-        if gaps := part.gaps(inputs):
+        if gaps := part.gaps(column.name for column in inputs):
             lead = f"Each fit fills the {side} rows' missing values, in {list_gaps(gaps)}"
             yield f"{lead}. To leave such rows out, set `incomplete: drop`."
     for test in parts[1:]:
-        new = {n: encoding.positions(test.values(n), own) < 0 for n, own in inputs.items() if own}
+        new = {c.name: encoding.level_of(test, c) < 0 for c in inputs if c.levels}
         if new := {name: rows for name, rows in new.items() if rows.any()}:
             yield f"Some test rows have values that no training row has, in {list_gaps(new)}."
-    names = [f"{n} (text, {count(len(own), 'value')})" if own else n for n, own in inputs.items()]
+    names = [
+        f"{c.name} (text, {count(len(c.levels), 'value')})" if c.levels else c.name for c in inputs
+    ]
     classes = f" (classes {listed(layout.classes)})" if layout.classes else ""
     yield f"Predicting {layout.target}{classes} from {listed(names)}."
 
 
-def _reading(table: NamedSheet, data: TableData) -> dict[str, Any]:
-    """What the keys say of the inputs, for reading new rows."""
-    formats = {name: table.format_of(name) for name in data.use or () if name in table.formats}
-    columns = {name: {"kind": f.kind, "missing": list(f.missing)} for name, f in formats.items()}
-    return {"encoding": data.encoding, "columns": columns}
+def _groups(parts: Sequence[Selection], name: str) -> Array:
+    """Each row's group. Rows without one may belong together, so they are one."""
+    rows, values = len(parts[0]), np.concatenate([part.values(name) for part in parts])
+    groups, names = pd.factorize(values, use_na_sentinel=False)
+    parts[0].notes.append(f"{name} gives {count(len(names), 'group')}, which are never split.")
+    if len(shared := np.intersect1d(groups[:rows], groups[rows:])):
+        problem = f"The group '{label(names[shared[0]])}' has both training and test rows"
+        _leak(parts, problem, "group")
+    return groups
+
+
+def _times(parts: Sequence[Selection], name: str) -> Array:
+    """Each row's rank in time."""
+    rows, values = len(parts[0]), np.concatenate([part.values(name) for part in parts])
+    times = pd.factorize(values, sort=True)[0]
+    parts[0].notes.append(f"Held-out rows come after the training rows, by {name}.")
+    if (times[rows:] <= times[:rows].max()).any():
+        _leak(parts, f"Some test rows are not later in {name} than all others", "time")
+    return times
+
+
+def _leak(parts: Sequence[Selection], problem: str, key: str) -> None:
+    """One table must honour `group` and `time`. A second file may number them its own way."""
+    if parts[0].key == parts[1].key:
+        raise InputError(f"{problem}. Change the condition, or remove `{key}`.", "data.test_where")
+    parts[0].warnings.append(f"{problem}, so the test error may be too low.")
+
+
+def _copies(columns: list[Array], train: Selection) -> Array | None:
+    """Copies would be tested on after being trained on. The test rows can only warn."""
+    rows, total = len(train), len(columns[0])
+    overall = copies(columns) if total > rows else None
+    if overall is not None and (leaked := np.isin(overall[rows:], overall[:rows]).sum()):
+        problem = f"Found copies of training rows in {count(leaked, 'test row')}"
+        train.warnings.append(f"{problem}, so the test error may be too low.")
+    if (groups := copies([column[:rows] for column in columns])) is None:
+        return None
+    train.notes.append(
+        f"Found {count(rows - groups.max() - 1, 'repeated row')}, which cannot be chance. "
+        "Copies are kept together in every split."
+    )
+    return np.concatenate([groups, np.arange(rows, total)])
 
 
 def _hashes(*files: File | None) -> dict[str, str]:

@@ -16,7 +16,7 @@ from overfit.core import limits
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
 from overfit.data.tables import files
-from overfit.data.tables.cells import MISSING, Cells, Format, Marks, decimal_marks, tidy
+from overfit.data.tables.cells import MISSING, STRINGS, Cells, Format, Marks, decimal_marks, tidy
 from overfit.data.tables.files import File, Text
 from overfit.data.tables.header import BLANKS, SEPARATORS, Hints, Top, cut, find_top, usual_width
 from overfit.data.tables.source import count, listed
@@ -43,10 +43,13 @@ class Sheet:
     def cells(self, index: int, form: Format) -> Cells:
         if (index, form) not in self._cells:
             raw = self.columns[index]
-            if raw.dtype.kind == "f" and form.kind in ("text", "code", "date"):
+            if raw.dtype.kind == "f" and form.kind in STRINGS:
                 raw = self.spelt(index)
             self._cells[index, form] = Cells(raw, self.marks, form)
         return self._cells[index, form]
+
+    def noting(self, *notes: str) -> "Sheet":
+        return replace(self, notes=[*self.notes, *notes])
 
     def without(self, rows: Sequence[int], why: str | None = None) -> "Sheet":
         if not rows:
@@ -70,6 +73,13 @@ class Sheet:
         rows, columns = count(len(self.lines), "row"), count(len(self.columns), "column")
         return f"{rows} and {columns} from {self.name}"
 
+    @property
+    def no_values(self) -> str:
+        """What to say of an empty column."""
+        if not self.name.lower().endswith((".xlsx", ".xlsm")):
+            return "no values"
+        return "no values. Formulas have none until a spreadsheet program has saved the workbook"
+
 
 def read(
     origin: File | list[list[Any]] | pd.DataFrame,
@@ -87,6 +97,11 @@ def read(
         named = not hints.names and all(isinstance(cell, str) for cell in origin[0])
         hints = replace(hints, header=int(named))
     return _read_text(files.from_rows(origin), hints)
+
+
+def read_alike(origin: File | pd.DataFrame, header: Sequence[str], encoding: str | None) -> Sheet:
+    """A second table, which may have been saved in UTF-8 though the first was not."""
+    return read(origin, Hints(names=tuple(header)), None, ("utf-8", encoding) if encoding else ())
 
 
 @lru_cache(maxsize=4)
@@ -129,7 +144,7 @@ def _read_text(text: Text, hints: Hints) -> Sheet:
 
     columns = _columns(text, top)
     heights = np.ones(len(columns[0]), int)
-    for column in columns:
+    for column in columns if b'"' in text.content else ():
         if column.dtype.kind != "f" and "\n" in "".join(column):
             heights += [cell.count("\n") for cell in column]
     lines = top.start + heights.cumsum() - heights
@@ -208,7 +223,7 @@ def _parse(text: Text, top: Top, wordy: Collection[int], **more: Any) -> dict[in
         place = f", line {top.start + int(found[1])}" if found else ""
         raise InputError(f"{text.name}{place}: a quote is not closed. Close it.") from None
     return {
-        index: own.to_numpy(float) if own.dtype.kind in "iuf" else own.to_numpy(object, na_value="")
+        index: own.to_numpy(float) if own.dtype.kind in "iuf" else own.to_numpy(object)
         for index, own in frame.items()
     }
 

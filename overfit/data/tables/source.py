@@ -1,6 +1,6 @@
 """A table as a source of data sets. Workers import this module, so it does without pandas."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
@@ -71,7 +71,7 @@ class TableData(Data):
         "A Python codec, such as `cp1250`. Default: UTF-8, or else Windows-1252.", None
     )
 
-    def markers(self, names: Sequence[str]) -> dict[str, list[str]]:
+    def markers(self, names: Iterable[str]) -> dict[str, list[str]]:
         """`missing`, column by column, for a table with these names."""
         if isinstance(self.missing, list):
             return dict.fromkeys(names, self.missing)

@@ -155,7 +155,7 @@ def test_counters_and_identifiers_are_left_out_and_named(read):
         {
             "Order": np.sort(rng.choice(np.arange(1, 80), 40, replace=False)),
             "PID": rng.integers(1e8, 1e9, 40),
-            "shuffled": rng.permutation(40),
+            "row": rng.permutation(40),
             "ticket": [f"A/{i}" if i % 4 == 0 else str(1000 + i - i % 3) for i in range(40)],
             "year": np.arange(1980, 2020),
             "ACID": rng.integers(1, 9, 40),
@@ -164,7 +164,7 @@ def test_counters_and_identifiers_are_left_out_and_named(read):
     )
     source = read(table := frame.to_csv(index=False))
     assert source.layout.names == ("year", "ACID")
-    assert "Left out Order, PID, shuffled, ticket: names or numbers of rows" in said(source)
+    assert "Left out Order, PID, row, ticket: names or numbers of rows" in said(source)
     assert read(table, numbers="order", drop=["year"]).layout.names == ("Order", "ACID")
     assert read(frame[["Order", "y"]].to_csv(index=False)).layout.names == ("Order",)
 
