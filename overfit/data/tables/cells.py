@@ -9,9 +9,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -64,16 +63,14 @@ _CLEAR_DATE = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Marks:
+class Marks(NamedTuple):
     """A file's decimal mark: the one that its numbers show, or else the usual one."""
 
     decimal: str = "."
     shown: bool = True
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     """What is settled about a column, whatever it looks like."""
 
     kind: Kind | None = None
@@ -93,7 +90,8 @@ class Cells:
         codes, distinct = pd.factorize(raw)
         # One long string is tidied much sooner than many short ones.
         tidied = tidy("\0".join(distinct)).replace(" \0", "\0").replace("\0 ", "\0")
-        words = pd.Index(tidied.split("\0"), dtype=object)
+        merged, words = pd.Index(tidied.split("\0"), dtype=object).factorize()
+        codes = merged[codes]
         gaps = words.isin([*MISSING, *form.missing])
         self.kind = form.kind or _kind(words[~gaps].tolist(), np.bincount(codes)[~gaps])
         if self.kind == "text" and gaps.any():
@@ -274,44 +272,45 @@ def _is_date(word: str) -> bool:
 
 def _dates(words: list[str]) -> tuple[Array, dict[int, str]]:
     """Each word in ISO form, which sorts as text, and in UTC if it has a zone."""
-    unclear = [date for date in map(_YEAR_LAST.fullmatch, words) if date]
-    order, doubt = _order_of_parts(unclear)
-    rewritten = {date[0]: _year_first(date, order) for date in unclear}
-    for month in filter(None, map(_SHORT_MONTH.fullmatch, words)):
-        rewritten[month[0]] = f"{month[1]} {_full_year(month[2])}"
-    moments = _moments(rewritten.get(w) or (w if _CLEAR_DATE.fullmatch(w) else "") for w in words)
+    dates = {i: date for i, word in enumerate(words) if (date := _YEAR_LAST.fullmatch(word))}
+    order, doubt = _order_of_parts(list(dates.values()))
+    moments = _moments(_iso(word, order) for word in words)
     problems = dict.fromkeys(where(pd.isna(moments)), "is not a date")
     if doubt:
-        problems |= {i: f"could have {doubt} first" for i, w in enumerate(words) if w in rewritten}
-    spelt = [str(moment).removesuffix(" 00:00:00") for moment in moments.astype(str).tolist()]
+        problems |= dict.fromkeys(dates, f"could have {doubt} first")
     problems = {index: f"{why}. Write dates as 2024-01-31" for index, why in problems.items()}
+    spelt = [str(moment).removesuffix(" 00:00:00") for moment in moments.astype(str).tolist()]
     return np.array([*spelt, MISSING_LEVEL], object), problems
 
 
 def _order_of_parts(dates: Sequence[re.Match[str]]) -> tuple[str, str | None]:
     """Whether day, month and year come as dmy, mdy or ymd, and what is in doubt, if anything."""
-    if any(int(date[3]) > 12 for date in dates) and all(int(date[1]) <= 12 for date in dates):
-        order, doubt = "mdy", None
-    else:  # dates with points have the day first everywhere
-        clear = any(int(date[1]) > 12 for date in dates) or all(date[2] == "." for date in dates)
-        order, doubt = "dmy", None if clear else "the day or the month"
-    if not dates or any(len(date[4]) == 4 for date in dates):
-        return order, doubt
-    # 24-12-30 may have its year first, if the dates then lie closer. Their order settles it.
-    last, first = (_moments(_year_first(date, o) for date in dates) for o in (order, "ymd"))
-    if first.hasnans or _in_order(last) or first.max() - first.min() >= last.max() - last.min():
-        return order, doubt
-    return ("ymd", None) if _in_order(first) else (order, "the year or the day")
+    first, second = (any(int(date[part]) > 12 for date in dates) for part in (1, 3))
+    order = "mdy" if second and not first else "dmy"
+    # Dates with points have the day first everywhere.
+    clear = first or second or all(date[2] == "." for date in dates)
+    if dates and all(len(date[4]) == 2 for date in dates):
+        # 24-12-30 may have its year first, if the dates then lie closer. Their order settles it.
+        usual, other = (_moments(_iso(date[0], own) for date in dates) for own in (order, "ymd"))
+        closer = other.max() - other.min() < usual.max() - usual.min()
+        if closer and not other.hasnans and not _in_order(usual):
+            return ("ymd", None) if _in_order(other) else (order, "the year or the day")
+    return order, None if clear else "the day or the month"
 
 
 def _in_order(moments: pd.DatetimeIndex) -> bool:
     return moments.is_monotonic_increasing or moments.is_monotonic_decreasing
 
 
-def _year_first(date: re.Match[str], order: str) -> str:
-    day, month, year = (date.group(1, 3, 4)[order.index(part)] for part in "dmy")
-    iso = f"{_full_year(year):04}-{month:0>2}-{day:0>2}{date['hour'] or ''}"
-    return iso if int(month) <= 12 else ""
+def _iso(word: str, order: str) -> str:
+    """A spelling that pandas can read in only one way, or none."""
+    if date := _YEAR_LAST.fullmatch(word):
+        day, month, year = (date.group(1, 3, 4)[order.index(part)] for part in "dmy")
+        iso = f"{_full_year(year):04}-{month:0>2}-{day:0>2}{date['hour'] or ''}"
+        return iso if int(month) <= 12 else ""
+    if short := _SHORT_MONTH.fullmatch(word):
+        return f"{short[1]} {_full_year(short[2])}"
+    return word if _CLEAR_DATE.fullmatch(word) else ""
 
 
 def _full_year(year: str) -> int:

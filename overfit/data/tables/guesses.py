@@ -19,13 +19,14 @@ from overfit.data.tables.selection import Selection
 from overfit.data.tables.source import TableData, listed
 
 # pandas writes "Unnamed: 0" when it saves a table that it had read with an unnamed column.
-_NAMED_ID = re.compile(r"(?i:.*[\W_]id|unnamed(1|: 0))|.*[a-z]I[Dd]|.ID")
+_NAMED_ID = re.compile(r"(?i:.*[\W_]id|unnamed(1|: 0))|.*[a-z]I[Dd]|[CPSU]ID")
 _NAMED_COUNTER = re.compile(
     r"(?i)#|(s|sl|sr|serial|row|case|record|sample)?[\W_]*(no|nr|num|number)\.?"
     r"|index|idx|instant|obs|order|row(s|names?)?|case|record|sample"
 )
 _NINES = re.compile(r"-?99+\.[09]|-99+\.9+")
 _PADDED = re.compile(r"0\d\d+")
+_FEWEST_TO_COUNT = 20  # rows, below which 1, 2, 3 may well be an input
 _IDENTIFIERS = "names or numbers of rows. To keep one, list it in `categories` or `numbers`"
 
 # For each key: what a guess takes the columns for, and the setting that prevents it.
@@ -78,12 +79,15 @@ def _sentinels(values: Array) -> Iterator[str]:
         if not _NINES.fullmatch(str(end)):
             continue
         others = np.unique(values[np.isfinite(values) & (values != end)])
-        if len(others) > 1:
-            far = abs(others - end).min() > 3 * np.ptp(others)
-            # One 999 may be a price, as may many beside 9, 19 and 29. But no price is -999.
-            price = (values == end).sum() == 1 or np.mean(np.floor(others) % 10 == 9) >= 0.5
-            if (far or others[0] >= 0) if end < 0 else (far and not price):
-                yield str(end).removesuffix(".0")
+        if len(others) < 2:
+            continue
+        far, repeated = abs(others - end).min() > 3 * np.ptp(others), (values == end).sum() > 1
+        if end > 0:  # one 99 may be a price, as may many beside 9, 19 and 29
+            marker = far and repeated and np.mean(np.floor(others) % 10 == 9) < 0.5
+        else:  # one -99 beside thousands may be a refund
+            marker = far or (others[0] >= 0 and (repeated or -end > min(others[-1], 100)))
+        if marker:
+            yield str(end).removesuffix(".0")
 
 
 def with_guesses(data: TableData, guesses: Sequence[Guess], names: Collection[str]) -> TableData:
@@ -160,7 +164,7 @@ def _useless(train: Selection, name: str, wanted: bool, filtered: bool) -> str |
 def _counts(cells: Cells) -> bool:
     """Whether a column could be 1 to N in any order, with up to half the numbers left out."""
     values = cells.values
-    if cells.kind != "number" or not values[0].is_integer():
+    if cells.kind != "number" or len(values) < _FEWEST_TO_COUNT or not values[0].is_integer():
         return False
     low, high = values.min(), values.max()
     return bool(0 <= low <= high / 10 and high <= 2 * len(values)) and _distinct_and_whole(values)

@@ -17,7 +17,7 @@ from overfit.data.tables import encoding, guesses
 from overfit.data.tables.cells import CLOCK, tidy
 from overfit.data.tables.files import File, identify
 from overfit.data.tables.header import Hints
-from overfit.data.tables.read import read, read_alike
+from overfit.data.tables.read import Sheet, read, read_alike
 from overfit.data.tables.rows import copies, only_data
 from overfit.data.tables.selection import Selection, list_gaps, select_alike, select_all
 from overfit.data.tables.source import TableData, TableSource, count, label, listed
@@ -113,11 +113,13 @@ def _build(
 def _open(data: TableData, file: File | None) -> Selection:
     key, given = "data.file" if file else "data.rows", tuple(map(tidy, data.columns or ()))
     hints = Hints(None if data.header is None else int(data.header), given, data.target)
-    origin: Any = file or (data.rows.value if isinstance(data.rows, PythonObject) else data.rows)
     with about(key):
-        sheet = read(origin, hints, data.sheet, (data.encoding,) if data.encoding else ())
-    if not isinstance(origin, list):
-        sheet = only_data(sheet)
+        if file:
+            sheet = _read_file(file, hints, data.sheet, (data.encoding,) if data.encoding else ())
+        elif isinstance(data.rows, PythonObject):
+            sheet = only_data(read(data.rows.value, hints))
+        else:
+            sheet = read(data.rows or [], hints)
     width, header = len(sheet.columns), given if data.header else sheet.header or given
     if given and [name.lower() for name in header] != [name.lower() for name in given]:
         problem = f"{sheet.name} has a header already: {listed(header)}. Remove `columns`."
@@ -128,6 +130,12 @@ def _open(data: TableData, file: File | None) -> Selection:
     table = select_all(sheet, given, key)
     table.follow(data)
     return table
+
+
+@lru_cache(maxsize=2)
+def _read_file(file: File, *settings: Any) -> Sheet:
+    """Remembered, since one run may ask for different columns and rows of the same file."""
+    return only_data(read(file, *settings))
 
 
 def _ties(table: Selection, data: TableData) -> tuple[list[str], list[str]]:

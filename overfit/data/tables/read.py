@@ -1,11 +1,11 @@
 """A table as it stands in its file or DataFrame: its columns, and the line of each row."""
 
+import csv
 import io
 import re
 import warnings
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import islice
 from typing import Any, NoReturn
 
@@ -18,7 +18,7 @@ from overfit.core.errors import InputError
 from overfit.data.tables import files
 from overfit.data.tables.cells import MISSING, STRINGS, Cells, Format, Marks, decimal_marks, tidy
 from overfit.data.tables.files import File, Text
-from overfit.data.tables.header import BLANKS, SEPARATORS, Hints, Top, cut, find_top, usual_width
+from overfit.data.tables.header import BLANKS, SEPARATORS, Hints, Top, cut, usual_width
 from overfit.data.tables.source import count, listed
 
 # Without this option pandas misses last digits. Version 3.1 never does, and deprecates it.
@@ -88,26 +88,21 @@ def read(
     encodings: tuple[str, ...] = (),
 ) -> Sheet:
     if isinstance(origin, File):
-        return _read_file(origin, hints, sheet, encodings or ("utf-8", "windows-1252"))
+        codecs = encodings or ("utf-8", "windows-1252")
+        return _read_text(lambda: files.from_file(origin.path, sheet, codecs), hints)
     if isinstance(origin, pd.DataFrame):
         return _read_frame(origin)
     if not isinstance(origin, list):
         raise InputError(f"A {type(origin).__name__} is no table. Give a pandas DataFrame.")
     if hints.header is None:
         named = not hints.names and all(isinstance(cell, str) for cell in origin[0])
-        hints = replace(hints, header=int(named))
-    return _read_text(files.from_rows(origin), hints)
+        hints = hints._replace(header=int(named))
+    return _read_text(lambda: files.from_rows(origin), hints)
 
 
 def read_alike(origin: File | pd.DataFrame, header: Sequence[str], encoding: str | None) -> Sheet:
     """A second table, which may have been saved in UTF-8 though the first was not."""
     return read(origin, Hints(names=tuple(header)), None, ("utf-8", encoding) if encoding else ())
-
-
-@lru_cache(maxsize=4)
-def _read_file(file: File, hints: Hints, sheet: str | None, encodings: tuple[str, ...]) -> Sheet:
-    """Remembered, since one run may ask for different columns and rows of the same file."""
-    return _read_text(files.from_file(file.path, sheet, encodings), hints)
 
 
 def _read_frame(frame: pd.DataFrame) -> Sheet:
@@ -132,15 +127,16 @@ def _read_frame(frame: pd.DataFrame) -> Sheet:
     return replace(sheet, notes=[f"Read {sheet.size}."], coded=coded, labels=len(levels))
 
 
-def _read_text(text: Text, hints: Hints) -> Sheet:
-    top = find_top(text, hints)
+def _read_text(fetch: Callable[[], Text], hints: Hints) -> Sheet:
+    text = fetch()
+    try:
+        top = Top(text, hints)
+    except csv.Error as error:
+        raise InputError(f"{text.name} is not a table ({error}). Check its quotes.") from None
     large = len(text.content) > limits.CELLS
     if large and (cells := text.content.count(b"\n") * top.width) > limits.CELLS:
         message = f"{text.name} has {cells:,} cells; the limit is {limits.CELLS:,}. Cut it down."
         raise InputError(message)
-
-    def spelt(index: int) -> Array:
-        return _parse(text, top, [index], usecols=[index])[index]
 
     columns = _columns(text, top)
     heights = np.ones(len(columns[0]), int)
@@ -149,19 +145,22 @@ def _read_text(text: Text, hints: Hints) -> Sheet:
             heights += [cell.count("\n") for cell in column]
     lines = top.start + heights.cumsum() - heights
     # A separator at the end of each line adds no column.
-    written = {i for row in (top.names or (), *top.sample) for i, cell in enumerate(row) if cell}
-    while len(columns) > min(max(written, default=0) + 1, top.width):
-        if (gaps := is_gap(columns[-1])).all():
-            columns.pop()
-        elif len(columns) > top.width:
-            _refuse_width(text, lines[gaps.argmin()], "more", top.width)
-        else:
-            break
+    written = max(i for row in (top.names or (), *top.sample) for i, cell in enumerate(row) if cell)
+    while len(columns) > min(written + 1, top.width) and is_gap(columns[-1]).all():
+        columns.pop()
+    if len(columns) > top.width:
+        _refuse_width(text, lines[is_gap(columns[-1]).argmin()], "more", top.width)
+
+    def spelt(index: int) -> Array:
+        """This is seldom needed, so the text is not kept for it."""
+        return _parse(fetch(), top, [index], usecols=[index])[index]
 
     header = top.names and top.names[: len(columns)]
     sheet = Sheet(text.name, text.line_word, header, columns, lines, spelt, top.marks)
     sheet = sheet.without(_empty_rows(sheet, heights, text, top))
-    form = [text.origin, f"separated by {SEPARATORS[top.separator]}"][: 1 if text.joined else 2]
+    form = (
+        [text.origin] if text.joined else [text.origin, f"separated by {SEPARATORS[top.separator]}"]
+    )
     if top.marks == Marks(",", shown=True):
         form.append("decimal commas")
     form.append("with a header" if header else "no header")
@@ -169,7 +168,7 @@ def _read_text(text: Text, hints: Hints) -> Sheet:
     if top.skipped:
         lead = f"Skipped {sheet.place(top.skipped)}, above the data"
         notes.append(f"{lead}. To say where the header is, set `header`.")
-    return replace(sheet, notes=notes)
+    return sheet.noting(*notes)
 
 
 def _columns(text: Text, top: Top) -> list[Array]:

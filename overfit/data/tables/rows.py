@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -19,7 +18,6 @@ _CHANCE = 0.01  # the share of the copies that chance may explain
 _MANY_VALUES = 10
 
 
-@lru_cache(maxsize=2)
 def only_data(sheet: Sheet) -> Sheet:
     sheet = without_headers(sheet)
     sheet = sheet.without(footer(sheet), "totals or notes")

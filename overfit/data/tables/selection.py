@@ -54,7 +54,7 @@ class Selection:
             return list(map(self.find, [names] if isinstance(names, str) else names))
 
     def settle(self, name: str, **changes: Any) -> None:
-        self.formats[name] = replace(self.formats.get(name, Format()), **changes)
+        self.formats[name] = self.formats.get(name, Format())._replace(**changes)
 
     def follow(self, data: TableData) -> None:
         """Read the columns as these keys say."""
@@ -77,7 +77,7 @@ class Selection:
 
     def format_of(self, name: str) -> Format:
         """The format in which another table's column is read like this one."""
-        return replace(self.formats.get(name, Format()), kind=self[name].kind)
+        return self.formats.get(name, Format())._replace(kind=self[name].kind)
 
     def take(self, chosen: Array) -> "Selection":
         return replace(self, rows=self.rows[chosen])
