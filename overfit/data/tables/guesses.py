@@ -46,19 +46,47 @@ class Guess(NamedTuple):
     marker: str = ""
 
 
-def guess(table: Selection, data: TableData, names: Sequence[str]) -> list[Guess]:
-    """What these columns seem to be, as far as the keys leave that open."""
+def fill_in(
+    table: Selection, data: TableData, inputs: list[str], targets: list[str], fixed: Collection[str]
+) -> TableData:
+    """The block with the keys that these columns seem to need. The `fixed` only get a warning."""
+    names = list(dict.fromkeys(inputs + targets))
     settled = {
         "missing": table.named_in(data, "missing") if isinstance(data.missing, dict) else (),
         "ignore_case": () if data.ignore_case is None else names,
     }
     kinds = [name for name, form in table.formats.items() if form.kind]
     signs = (sign for name in names for sign in _signs(name, table[name]))
-    return [sign for sign in signs if sign.column not in settled.get(sign.key, kinds)]
+    guesses = [sign for sign in signs if sign.column not in settled.get(sign.key, kinds)]
+    # To be wrong about 99 in the target would cost the rows that matter most.
+    risky = [g for g in guesses if g.column in targets and g.marker.startswith("9")]
+    made = [g for g in guesses if g.column not in fixed and g not in risky]
+    for _, what, undo in _sentences(made):
+        table.notes.append(f"Took {what}. To undo that, set {undo}.")
+    for key, what, undo in _sentences([g for g in guesses if g.column in fixed or g in risky]):
+        table.warnings.append(f"Set `{key}` to take {what}, or else {undo}.")
+
+    keys: dict[str, Any] = {}
+    for column, key, marker in made:
+        if key == "missing":
+            markers = keys.setdefault(key, data.markers(table.names))
+            markers[column] = [*markers.get(column, ()), marker]
+        else:
+            keys.setdefault(key, list(getattr(data, key) or ())).append(column)
+    data = data.model_copy(update=keys)
+    table.follow(data)
+    return data
+
+
+def _sentences(guesses: Sequence[Guess]) -> Iterator[tuple[str, str, str]]:
+    for key, (taken, setting) in _WORDING.items():
+        if own := [g for g in guesses if g.key == key]:
+            names = [f"{g.marker} in {g.column}" if g.marker else g.column for g in own]
+            yield key, taken.format(listed(names, 5)), setting.format(own[0].column)
 
 
 def _signs(name: str, cells: Cells) -> Iterator[Guess]:
-    if all(map(str.isdigit, cells.words)) and any(map(_PADDED.fullmatch, cells.words)):
+    if _are_padded(cells):
         yield Guess(name, "categories")
     elif cells.kind in ("number", "quantity"):
         yield from (Guess(name, "missing", marker) for marker in _sentinels(cells.values))
@@ -71,6 +99,10 @@ def _signs(name: str, cells: Cells) -> Iterator[Guess]:
             yield from (Guess(name, "missing", w) for w in NOT_AVAILABLE if w in cells.words)
         if len(set(map(str.casefold, words))) < len(words) and max(map(len, words)) > 2:
             yield Guess(name, "ignore_case")
+
+
+def _are_padded(cells: Cells) -> bool:
+    return all(map(str.isdigit, cells.words)) and any(map(_PADDED.fullmatch, cells.words))
 
 
 def _sentinels(values: Array) -> Iterator[str]:
@@ -88,31 +120,6 @@ def _sentinels(values: Array) -> Iterator[str]:
             marker = far or (others[0] >= 0 and (repeated or -end > min(others[-1], 100)))
         if marker:
             yield str(end).removesuffix(".0")
-
-
-def with_guesses(data: TableData, guesses: Sequence[Guess], names: Collection[str]) -> TableData:
-    """The block with the keys that these guesses stand for. `names` are all the columns."""
-    keys: dict[str, Any] = {}
-    markers = data.markers(names)
-    for one in guesses:
-        if one.key == "missing":
-            markers[one.column] = [*markers.get(one.column, ()), one.marker]
-            keys["missing"] = markers
-        else:
-            keys.setdefault(one.key, list(getattr(data, one.key) or ())).append(one.column)
-    return data.model_copy(update=keys)
-
-
-def report(guesses: Sequence[Guess], *, made: bool) -> list[str]:
-    """A sentence for each key: on guesses that were made, or that the user may want to make."""
-    sentences = []
-    for key, (taken, setting) in _WORDING.items():
-        if own := [one for one in guesses if one.key == key]:
-            names = [f"{one.marker} in {one.column}" if one.marker else one.column for one in own]
-            what, undo = taken.format(listed(names, 5)), setting.format(own[0].column)
-            offer = f"Set `{key}` to take {what}, or else {undo}."
-            sentences.append(f"Took {what}. To undo that, set {undo}." if made else offer)
-    return sentences
 
 
 def default_inputs(
@@ -143,16 +150,17 @@ def _useless(train: Selection, name: str, wanted: bool, filtered: bool) -> str |
     cells = train[name]
     if cells.dated and not wanted:
         return "dates. To split by them, set `time`"
-    values, gaps = train.pick(cells.codes if cells.kind in STRINGS else cells.values), cells.missing
-    if gaps.any():
-        values = values[~train.pick(gaps)]
+    labelled = (cells.kind in STRINGS and not cells.are_all(CLOCK)) or _are_padded(cells)
+    values = train.pick(cells.codes if cells.kind in STRINGS or labelled else cells.values)
+    if cells.missing.any():
+        values = values[~train.pick(cells.missing)]
     if not len(values):
         return train.sheet.no_values
     if filtered and not wanted and (values == values[0]).all():
         return "read by a condition, and the same in all rows that are trained on"
     if name.lower() == "id" or train.names[name] < train.sheet.labels:
         identifies = True
-    elif cells.kind in STRINGS:
+    elif labelled:
         distinct = np.count_nonzero(np.bincount(values))
         most = min(max(len(values) / 2, 10), limits.FEATURES)
         identifies = distinct > most or distinct == len(values) > 2
@@ -162,12 +170,11 @@ def _useless(train: Selection, name: str, wanted: bool, filtered: bool) -> str |
 
 
 def _counts(cells: Cells) -> bool:
-    """Whether a column could be 1 to N in any order, with up to half the numbers left out."""
-    values = cells.values
-    if cells.kind != "number" or len(values) < _FEWEST_TO_COUNT or not values[0].is_integer():
+    """Whether a column could be 1 to N in any order, or a tenth or more of those numbers."""
+    if cells.kind != "number" or len(values := cells.values) < _FEWEST_TO_COUNT:
         return False
-    low, high = values.min(), values.max()
-    return bool(0 <= low <= high / 10 and high <= 2 * len(values)) and _distinct_and_whole(values)
+    spans = values[0].is_integer() and 0 <= 10 * values.min() <= values.max() <= 10 * len(values)
+    return bool(spans) and _distinct_and_whole(values)
 
 
 def _distinct_and_whole(values: Array) -> bool:

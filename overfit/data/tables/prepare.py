@@ -176,20 +176,9 @@ def _choose_columns(
         with about("data.use" if data.use else "model.features"):
             _check_inputs(train, target, inputs)
         fixed |= {*inputs, *targets}
-    names = names or [name for name in free if name not in targets]
-    found = guesses.guess(train, data, list(dict.fromkeys(names + targets)))
-    # A wrong guess about 99 in the target would cost the rows that matter most.
-    doubted = [
-        g for g in found if g.column in fixed or (g.column in targets and g.marker[:1] == "9")
-    ]
-    made = [guess for guess in found if guess not in doubted]
-    train.follow(guesses.with_guesses(data, made, train.names))
-    if not data.use and not featured:
-        inputs = guesses.default_inputs(train, names, data, fixed)
-    made, doubted = ([g for g in own if g.column in inputs + targets] for own in (made, doubted))
-    train.notes.extend(guesses.report(made, made=True))
-    train.warnings.extend(guesses.report(doubted, made=False))
-    data = guesses.with_guesses(data, made, train.names)
+    else:
+        inputs = guesses.default_inputs(train, [n for n in free if n not in targets], data, fixed)
+    data = guesses.fill_in(train, data, inputs, targets, fixed)
     return data.model_copy(update={"target": target, "use": inputs})
 
 
