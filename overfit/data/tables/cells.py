@@ -28,7 +28,7 @@ MISSING = frozenset((*BLANK, *NOT_AVAILABLE, "na", "n.a.", "N.A.", "NAN", "NaT",
 MISSING_LEVEL = "(missing)"
 
 STRINGS = ("text", "code", "date")
-_VOTERS = 2_000  # of more distinct words, so many decide the kind, evenly spread
+_VOTERS = 1_000  # of more distinct words, so many decide the kind, evenly spread
 _TRUTH = {"false": "0", "true": "1"}
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMBER = {
@@ -89,9 +89,11 @@ class Cells:
             return
         codes, distinct = pd.factorize(raw)
         # One long string is tidied much sooner than many short ones.
-        tidied = tidy("\0".join(distinct)).replace(" \0", "\0").replace("\0 ", "\0")
-        merged, words = pd.Index(tidied.split("\0"), dtype=object).factorize()
-        codes = merged[codes]
+        tidied = tidy(joined := "\0".join(distinct)).replace(" \0", "\0").replace("\0 ", "\0")
+        words = pd.Index(distinct, dtype=object)
+        if tidied != joined:
+            merged, words = pd.Index(tidied.split("\0"), dtype=object).factorize()
+            codes = merged[codes]
         gaps = words.isin([*MISSING, *form.missing])
         self.kind = form.kind or _kind(words[~gaps].tolist(), np.bincount(codes)[~gaps])
         if self.kind == "text" and gaps.any():
@@ -233,7 +235,7 @@ def _parse(word: str, mark: str) -> float:
 
 def _numbers(words: list[str], marks: Marks, kind: Kind) -> tuple[Array, dict[int, str]]:
     """The value of each word and of a gap, and what is wrong with some words."""
-    if not any(map(_is_number, words)):
+    if kind == "truth" or not any(map(_is_number, words)):
         words = [_TRUTH.get(word.lower(), word) for word in words]
     amounts = list(map(_split, words))
     own = shown_mark(size for size, _ in amounts)

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from overfit.core import limits
 from overfit.core.batch import Array
@@ -21,8 +22,8 @@ from overfit.data.tables.source import TableData, listed
 # pandas writes "Unnamed: 0" when it saves a table that it had read with an unnamed column.
 _NAMED_ID = re.compile(r"(?i:.*[\W_]id|unnamed(1|: 0))|.*[a-z]I[Dd]|[CPSU]ID")
 _NAMED_COUNTER = re.compile(
-    r"(?i)#|(s|sl|sr|serial|row|case|record|sample)?[\W_]*(no|nr|num|number)\.?"
-    r"|index|idx|instant|obs|order|row(s|names?)?|case|record|sample"
+    r"(?i)#|(s|sl|sr|serial|row|case|record|sample)[\W_]*(no|nr|num|number)\.?"
+    r"|no\.?|nr\.?|index|idx|instant|obs|order|row(s?names?)?|case|record"
 )
 _NINES = re.compile(r"-?99+\.[09]|-99+\.9+")
 _PADDED = re.compile(r"0\d\d+")
@@ -161,7 +162,7 @@ def _useless(train: Selection, name: str, wanted: bool, filtered: bool) -> str |
     if name.lower() == "id" or train.names[name] < train.sheet.labels:
         identifies = True
     elif labelled:
-        distinct = np.count_nonzero(np.bincount(values))
+        distinct = len(pd.unique(values))
         most = min(max(len(values) / 2, 10), limits.FEATURES)
         identifies = distinct > most or distinct == len(values) > 2
     else:

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from overfit.core.batch import Array, Batch
+from overfit.core.batch import Batch
 from overfit.core.block import PythonObject
 from overfit.core.errors import InputError, about
 from overfit.core.layout import Layout
@@ -18,7 +17,7 @@ from overfit.data.tables.cells import CLOCK, tidy
 from overfit.data.tables.files import File, identify
 from overfit.data.tables.header import Hints
 from overfit.data.tables.read import Sheet, read, read_alike
-from overfit.data.tables.rows import copies, only_data
+from overfit.data.tables.rows import find_ties, only_data
 from overfit.data.tables.selection import Selection, list_gaps, select_alike, select_all
 from overfit.data.tables.source import TableData, TableSource, count, label, listed
 
@@ -55,7 +54,7 @@ def _build(
     needed: Sequence[str] | None,
 ) -> TableSource:
     table = _open(data, file)
-    group, time = _ties(table, data)
+    group, time = _group_and_time(table, data)
     train, test = table.where(data.where), None
     if data.test_where:
         test, train = train.split(data.test_where, "data.test_where")
@@ -82,10 +81,7 @@ def _build(
         xs = [encoding.encode(layout.columns, part) for part in parts]
     x = np.concatenate(xs) if xs[1:] else xs[0]
     table.notes.extend(_describe(layout, parts))
-    groups = _groups(parts, *group) if group else None
-    times = _times(parts, *time) if time else None
-    if not group and not time:
-        groups = _copies([*y.T, *x.T], parts[0])
+    groups, times = find_ties(parts, group, time, [*y.T, *x.T])
 
     rows = len(parts[0])
     whole = Batch(x[None], y[None], None, *(t if t is None else t[None] for t in (groups, times)))
@@ -93,7 +89,8 @@ def _build(
     if tested and tested.groups is not None:
         tested = tested.take(tested.groups[0].argsort(kind="stable"))
     gaps = {name for part in parts for name in part.gaps(inputs)}
-    formats = {name: table.format_of(name) for name in inputs if name in table.formats}
+    special = [name for name in inputs if name in table.formats or table[name].kind == "truth"]
+    formats = {name: table.format_of(name) for name in special}
     columns = {name: {"kind": f.kind, "missing": list(f.missing)} for name, f in formats.items()}
     return TableSource(
         whole.take(slice(rows)),
@@ -138,7 +135,7 @@ def _read_file(file: File, *settings: Any) -> Sheet:
     return only_data(read(file, *settings))
 
 
-def _ties(table: Selection, data: TableData) -> tuple[list[str], list[str]]:
+def _group_and_time(table: Selection, data: TableData) -> tuple[list[str], list[str]]:
     """The column of the groups and that of the time, each in a list that may be empty."""
     group, time = table.named_in(data, "group"), table.named_in(data, "time")
     for name in group:
@@ -223,50 +220,6 @@ def _describe(layout: Layout, parts: Sequence[Selection]) -> Iterator[str]:
     ]
     classes = f" (classes {listed(layout.classes)})" if layout.classes else ""
     yield f"Predicting {layout.target}{classes} from {listed(names)}."
-
-
-def _groups(parts: Sequence[Selection], name: str) -> Array:
-    """Each row's group. Rows without one may belong together, so they are one."""
-    rows, values = len(parts[0]), np.concatenate([part.values(name) for part in parts])
-    groups, names = pd.factorize(values, use_na_sentinel=False)
-    parts[0].notes.append(f"{name} gives {count(len(names), 'group')}, which are never split.")
-    if len(shared := np.intersect1d(groups[:rows], groups[rows:])):
-        problem = f"The group '{label(names[shared[0]])}' has both training and test rows"
-        _leak(parts, problem, "group")
-    return groups
-
-
-def _times(parts: Sequence[Selection], name: str) -> Array:
-    """Each row's rank in time."""
-    rows, values = len(parts[0]), np.concatenate([part.values(name) for part in parts])
-    times = pd.factorize(values, sort=True)[0]
-    parts[0].notes.append(f"Held-out rows come after the training rows, by {name}.")
-    if (times[rows:] <= times[:rows].max()).any():
-        _leak(parts, f"Some test rows are not later in {name} than all others", "time")
-    return times
-
-
-def _leak(parts: Sequence[Selection], problem: str, key: str) -> None:
-    """One table must honour `group` and `time`. A second file may number them its own way."""
-    if parts[0].key == parts[1].key:
-        raise InputError(f"{problem}. Change the condition, or remove `{key}`.", "data.test_where")
-    parts[0].warnings.append(f"{problem}, so the test error may be too low.")
-
-
-def _copies(columns: list[Array], train: Selection) -> Array | None:
-    """Copies would be tested on after being trained on. The test rows can only warn."""
-    rows, total = len(train), len(columns[0])
-    overall = copies(columns) if total > rows else None
-    if overall is not None and (leaked := np.isin(overall[rows:], overall[:rows]).sum()):
-        problem = f"Found copies of training rows in {count(leaked, 'test row')}"
-        train.warnings.append(f"{problem}, so the test error may be too low.")
-    if (groups := copies([column[:rows] for column in columns])) is None:
-        return None
-    train.notes.append(
-        f"Found {count(rows - groups.max() - 1, 'repeated row')}, which cannot be chance. "
-        "Copies are kept together in every split."
-    )
-    return np.concatenate([groups, np.arange(rows, total)])
 
 
 def _hashes(*files: File | None) -> dict[str, str]:

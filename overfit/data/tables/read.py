@@ -114,7 +114,12 @@ def _read_frame(frame: pd.DataFrame) -> Sheet:
     series += [column for _, column in frame.items()]
 
     def spelt(index: int) -> Array:
-        return series[index].astype(object).map(files.spell, "ignore").to_numpy(object, na_value="")
+        column = series[index]
+        if column.dtype.kind == "M":  # much sooner than one by one
+            column = column.astype(str).where(column.notna())
+        return np.where(
+            column.isna(), "", np.array(list(map(files.spell, column.tolist())), object)
+        )
 
     columns = [
         column.to_numpy(float, na_value=np.nan) if column.dtype.kind in "iuf" else spelt(index)

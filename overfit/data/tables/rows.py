@@ -1,4 +1,4 @@
-"""Rows that are not what they seem: headers, notes and totals among the data, and copies."""
+"""Which rows of a table are data, and what ties them together in a split."""
 
 import re
 from collections.abc import Sequence
@@ -7,9 +7,12 @@ import numpy as np
 import pandas as pd
 
 from overfit.core.batch import Array
+from overfit.core.errors import InputError
 from overfit.data.tables.cells import Format, decimal_marks, is_value, tidy
 from overfit.data.tables.files import spell
 from overfit.data.tables.read import Sheet, is_gap
+from overfit.data.tables.selection import Selection
+from overfit.data.tables.source import count, label
 
 _TOTAL = re.compile(r"(grand )?totals?\b.*|(sum|summe|gesamt\w*|average|mean):?", re.IGNORECASE)
 _LONGEST_FOOTER = 50
@@ -92,7 +95,49 @@ def _has_a_total(sheet: Sheet, row: int, end: int) -> bool:
     return False
 
 
-def copies(columns: Sequence[Array]) -> Array | None:
+def find_ties(
+    parts: Sequence[Selection], group: list[str], time: list[str], columns: Sequence[Array]
+) -> tuple[Array | None, Array | None]:
+    """The numbers of the groups and the ranks in time: of the training rows, then the test rows."""
+    groups = times = None
+    train, rows = parts[0], len(parts[0])
+
+    def leak(problem: str, key: str) -> None:
+        """One table must honour `group` and `time`. A second file may number them its own way."""
+        if key and parts[1].key == train.key:
+            message = f"{problem}. Change the condition, or remove `{key}`."
+            raise InputError(message, "data.test_where")
+        train.warnings.append(f"{problem}, so the test error may be too low.")
+
+    for name in group:
+        # Rows without a group may belong together, so they are one.
+        values = np.concatenate([part.values(name) for part in parts])
+        groups, names = pd.factorize(values, use_na_sentinel=False)
+        train.notes.append(f"{name} gives {count(len(names), 'group')}, which are never split.")
+        if len(shared := np.intersect1d(groups[:rows], groups[rows:])):
+            leak(f"The group '{label(names[shared[0]])}' has both training and test rows", "group")
+    for name in time:
+        times = pd.factorize(np.concatenate([part.values(name) for part in parts]), sort=True)[0]
+        train.notes.append(f"Held-out rows come after the training rows, by {name}.")
+        if (times[rows:] <= times[:rows].max()).any():
+            leak(f"Some test rows are not later in {name} than all others", "time")
+    if group or time:
+        return groups, times
+
+    # Copies would be tested on after being trained on. The test rows can only warn.
+    overall = _copies(columns) if parts[1:] else None
+    if overall is not None and (leaked := np.isin(overall[rows:], overall[:rows]).sum()):
+        leak(f"Found copies of training rows in {count(leaked, 'test row')}", "")
+    if (groups := _copies([column[:rows] for column in columns])) is None:
+        return None, None
+    repeated = count(rows - groups.max() - 1, "repeated row")
+    train.notes.append(
+        f"Found {repeated}, which cannot be chance. Copies are kept together in every split."
+    )
+    return np.concatenate([groups, np.arange(rows, len(columns[0]))]), None
+
+
+def _copies(columns: Sequence[Array]) -> Array | None:
     """A number for each row, shared by its copies. None if there are none, or only by chance."""
     rows = len(columns[0])
     tied, groups = np.arange(rows), np.zeros(rows, int)

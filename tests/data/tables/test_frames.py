@@ -88,6 +88,40 @@ def test_new_rows_are_read_as_the_training_rows_were(save):
     assert (answers["prediction_of"].item(), answers["warning"].item()) == ("log(y)", None)
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [1, "2", 3.5, None],
+        ["01234", "90210", "90210", None],
+        [" u", "u", "NA", "v"],
+        ["p\nq", "r", "r", "p q"],
+        ["5%", "6%", "N/A", "0"],
+    ],
+)
+def test_a_column_of_objects_is_read_as_in_a_file(read, cells):
+    frame = pd.DataFrame({"a": cells, "y": [1.5, 2, 4, 5]})
+    ours, theirs = from_frame(frame), read(frame.to_csv(index=False))
+    assert ours.layout == theirs.layout
+    assert_array_equal(ours.table.x, theirs.table.x)
+
+
+@pytest.mark.parametrize("stray", ["tbc", "inf", "3 kg", "€3"])
+def test_a_stray_word_costs_one_new_row_its_value(save, stray):
+    frame = pd.DataFrame({"a": [1, 2, 3, 4, 9], "b": [1, 0, 0, 1, 1]}).eval("y = 2 * a + b")
+    results = run(data={"type": "table", "rows": frame}, model={"type": "linear"})
+    answers = results.predict(save(f"a,b\n$1,0\n{stray},1\n$4,1\n"))
+    assert_allclose(answers["prediction"], [2, 2 * 3 + 1, 9])
+    first, second, third = answers["warning"]
+    assert first is third is None and second.startswith(f"taken as missing in column a: '{stray}'")
+
+
+def test_a_stray_among_truths_leaves_the_other_rows_alone(save):
+    frame = pd.DataFrame({"paid": [True, False, True], "y": [3, 1, 3]})
+    results = run(data={"type": "table", "rows": frame}, model={"type": "linear"})
+    answers = results.predict(save("paid\nfalse\n1\nmaybe\n"))
+    assert_allclose(answers["prediction"], [1, 3, 3])
+
+
 def test_warnings_on_a_row_are_few_and_short():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 500)))
     frame.insert(0, "c", list("uvw" * 3))

@@ -85,6 +85,11 @@ def test_markers_are_the_same_as_empty_cells(read, case, name):
         ([0, 5000, -999], 1),
         ([-999, -600, 800], 0),
         ([1, 2, 5, 99, 99], 2),
+        ([9, 19, 29, 99, 99], 0),
+        ([1, 2, 5, 99.99, 99.99], 0),
+        ([18, 45, 70, -99], 1),
+        ([0, 500, 2000, -99], 0),
+        ([0, 500, 2000, -99, -99], 2),
     ],
 )
 def test_nines_are_missing_only_far_from_the_other_values(read, cells, gaps):
@@ -296,3 +301,35 @@ def test_default_folds_shrink_to_fit_the_first_outer_fold(case):
     results = run(config, validation={"method": "kfold"})
     assert np.isfinite(results.selection["nested"]).all()
     assert_array_equal(run(results.config).selection["nested"], results.selection["nested"])
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("dose", range(1, 31)),
+        ("dose", [7 * i % 30 + 1 for i in range(30)]),
+        ("depth", range(0, 90, 3)),
+        ("year", range(1990, 2020)),
+        ("index", range(100, 130)),
+        ("COVID", range(5000, 8000, 100)),
+        ("BID", range(5000, 8000, 100)),
+    ],
+)
+def test_a_real_input_is_not_taken_for_a_counter(read, name, values):
+    frame = pd.DataFrame({name: values, "b": np.arange(30) / 7 % 1, "y": 0.5})
+    assert read(frame.to_csv(index=False)).layout.names == (name, "b")
+
+
+def test_a_counter_that_is_not_named_as_one_is_pointed_out(read):
+    table = "visit,b,y\n" + "".join(f"{i + 1},{i % 3},{i}.5\n" for i in range(30))
+    assert "Kept visit. If that only numbers the rows, list it in `drop`." in said(read(table))
+
+
+def test_nines_in_the_target_cost_no_row_unless_they_are_negative(read):
+    source = read("a,y\n1.5,1\n2.5,2\n3.5,5\n4.5,99\n5.5,99\n")
+    assert source.rows == 5 and source.warnings[0].startswith("Set `missing` to take 99 in y")
+    assert read("a,y\n1.5,1\n2.5,2\n3.5,5\n4.5,-999\n").rows == 3
+
+
+def test_of_mixed_units_the_odd_one_is_named(refusal):
+    assert "line 4, column 'c': '€7'" in refusal(column("$5", "$6", "€7", "$8"))
