@@ -60,11 +60,13 @@ def fill_in(
     signs = (sign for name in names for sign in _signs(name, table[name]))
     guesses = [sign for sign in signs if sign.column not in settled.get(sign.key, kinds)]
     # To be wrong about 99 in the target would cost the rows that matter most.
-    risky = [g for g in guesses if g.column in targets and g.marker.startswith("9")]
-    made = [g for g in guesses if g.column not in fixed and g not in risky]
+    withheld = [
+        g for g in guesses if g.column in fixed or (g.column in targets and g.marker[:1] == "9")
+    ]
+    made = [g for g in guesses if g not in withheld]
     for _, what, undo in _sentences(made):
         table.notes.append(f"Took {what}. To undo that, set {undo}.")
-    for key, what, undo in _sentences([g for g in guesses if g.column in fixed or g in risky]):
+    for key, what, undo in _sentences(withheld):
         table.warnings.append(f"Set `{key}` to take {what}, or else {undo}.")
 
     keys: dict[str, Any] = {}
@@ -87,7 +89,8 @@ def _sentences(guesses: Sequence[Guess]) -> Iterator[tuple[str, str, str]]:
 
 
 def _signs(name: str, cells: Cells) -> Iterator[Guess]:
-    if _are_padded(cells):
+    few = len(cells.words) <= _most_levels(len(cells.missing))
+    if few and all(map(str.isdigit, cells.words)) and any(map(_PADDED.fullmatch, cells.words)):
         yield Guess(name, "categories")
     elif cells.kind in ("number", "quantity"):
         yield from (Guess(name, "missing", marker) for marker in _sentinels(cells.values))
@@ -102,8 +105,9 @@ def _signs(name: str, cells: Cells) -> Iterator[Guess]:
             yield Guess(name, "ignore_case")
 
 
-def _are_padded(cells: Cells) -> bool:
-    return all(map(str.isdigit, cells.words)) and any(map(_PADDED.fullmatch, cells.words))
+def _most_levels(rows: int) -> float:
+    """With more, most categories would have a single row."""
+    return min(max(rows / 2, 10), limits.FEATURES)
 
 
 def _sentinels(values: Array) -> Iterator[str]:
@@ -151,8 +155,7 @@ def _useless(train: Selection, name: str, wanted: bool, filtered: bool) -> str |
     cells = train[name]
     if cells.dated and not wanted:
         return "dates. To split by them, set `time`"
-    labelled = (cells.kind in STRINGS and not cells.are_all(CLOCK)) or _are_padded(cells)
-    values = train.pick(cells.codes if cells.kind in STRINGS or labelled else cells.values)
+    values = train.pick(cells.codes if cells.kind in STRINGS else cells.values)
     if cells.missing.any():
         values = values[~train.pick(cells.missing)]
     if not len(values):
@@ -161,10 +164,9 @@ def _useless(train: Selection, name: str, wanted: bool, filtered: bool) -> str |
         return "read by a condition, and the same in all rows that are trained on"
     if name.lower() == "id" or train.names[name] < train.sheet.labels:
         identifies = True
-    elif labelled:
+    elif cells.kind in STRINGS and not cells.are_all(CLOCK):
         distinct = len(pd.unique(values))
-        most = min(max(len(values) / 2, 10), limits.FEATURES)
-        identifies = distinct > most or distinct == len(values) > 2
+        identifies = distinct > _most_levels(len(values)) or distinct == len(values) > 2
     else:
         identifies = bool(_NAMED_ID.fullmatch(name)) and _distinct_and_whole(values)
     return _IDENTIFIERS if identifies and not wanted else None

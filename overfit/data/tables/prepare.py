@@ -75,8 +75,9 @@ def _build(
         labelled = as_classes or targets[0].dtype.kind != "f"
         classes = encoding.find_classes(targets[0], target) if labelled else ()
         y = encoding.encode_target(np.concatenate(targets), classes)
+    for part in parts:
+        part.check(inputs)
     layout = Layout(encoding.describe(parts[0], inputs), target, tuple(map(label, classes)))
-    parts[-1].check(inputs)
     with about("data.use"):
         xs = [encoding.encode(layout.columns, part) for part in parts]
     x = np.concatenate(xs) if xs[1:] else xs[0]

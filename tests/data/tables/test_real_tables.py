@@ -310,6 +310,7 @@ def test_default_folds_shrink_to_fit_the_first_outer_fold(case):
         ("dose", [7 * i % 30 + 1 for i in range(30)]),
         ("depth", range(0, 90, 3)),
         ("year", range(1990, 2020)),
+        ("bearing", [f"{degrees:03}" for degrees in range(0, 360, 12)]),
         ("index", range(100, 130)),
         ("COVID", range(5000, 8000, 100)),
         ("BID", range(5000, 8000, 100)),
