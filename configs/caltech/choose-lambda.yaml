@@ -1,4 +1,5 @@
 title: Validation finds a good λ without seeing Eout
+topic: 7.1 Validation
 about: >-
   Each trial chooses its own λ by leave-one-out on its 30 rows. Eval follows Eout closely on
   average, so the choice beats both ends of the grid. One sample's Eval is noisy, though, and

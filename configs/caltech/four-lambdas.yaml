@@ -1,4 +1,5 @@
 title: A small dose of weight decay cures, an overdose underfits
+topic: 3.1 Weight decay
 about: >-
   A quartic passes through five noisy points and misses the quadratic behind them. A tiny λ
   all but recovers the target, and larger ones flatten the fit. The points and the target are

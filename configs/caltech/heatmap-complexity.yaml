@@ -1,4 +1,5 @@
 title: A complex target brings overfitting, as noise does
+topic: 1.5 What overfitting is
 about: >-
   The colour is the mean of Eout at degree 10 minus Eout at degree 2, without a penalty, with
   σ² = 0.1. Where it is positive the richer model loses. Past order 10 the target has a part

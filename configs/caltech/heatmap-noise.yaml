@@ -1,4 +1,5 @@
 title: Noise brings overfitting, and more data removes it
+topic: 1.4 What overfitting is
 about: >-
   The colour is the mean of Eout at degree 10 minus Eout at degree 2, without a penalty, for
   random targets of order 20. Where it is positive the richer model loses. Rare samples with a

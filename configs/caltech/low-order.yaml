@@ -1,4 +1,5 @@
 title: Penalise the high orders, not the low ones
+topic: 4.1 Other penalties
 about: >-
   The penalty is Σ γ w², with a γ for each order q of the Legendre polynomials. Charging the high
   orders favours smooth fits and works; charging the low ones is worse at its best λ. The matrix

@@ -1,4 +1,5 @@
 title: Weight decay trades a little bias for much less variance
+topic: 3.2 Weight decay
 about: >-
   Each fit sees two points of sin πx. A line has less bias than a constant, but so much variance
   that it loses. With weight decay it keeps most of the low bias and beats the constant. The

@@ -1,4 +1,5 @@
 title: The winner's validation error is optimistic
+topic: 7.2 Validation
 about: >-
   Each trial holds out K of its rows, fits degrees 2 and 5 to the rest, and keeps the one with the
   lower validation error. That error is biased low, because it made the choice. A larger K shrinks

@@ -1,4 +1,5 @@
 title: An average beats its members, by lowering the variance
+topic: 6.1 Averaging
 about: >-
   Each member is a polynomial fitted to its own resample of the 20 rows, drawn with replacement.
   The members have little bias, but each chases different noise. Their average keeps the bias and

@@ -1,4 +1,5 @@
 title: Past a few units, a bigger network lowers Ein and raises Eout
+topic: 1.3 What overfitting is
 about: >-
   Networks of growing size train on 24 noisy points, with nothing to hold them back. About four
   units can follow the target, and further units or a second layer go into fitting the noise.

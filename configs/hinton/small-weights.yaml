@@ -1,4 +1,5 @@
 title: A network is linear until its weights grow
+topic: 5.1 Networks
 about: >-
   Near 0 a logistic unit is a line of slope 1/4, so a network with small weights is the linear
   map W₁W₂/4. This one starts small, settles on the least-squares line, and bends only as its

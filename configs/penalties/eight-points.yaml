@@ -1,4 +1,5 @@
 title: Overfitting shows in the size of the weights
+topic: 1.1 What overfitting is
 about: >-
   Degree 8 passes through eight noisy points of sin x, with weights in the hundreds. A cubic has
   small weights, and so has degree 8 under L2; L1 sets six of the eight to 0. The example is from

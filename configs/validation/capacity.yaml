@@ -1,4 +1,5 @@
 title: Ein keeps falling with the degree, but Eout turns up
+topic: 1.2 What overfitting is
 about: >-
   Polynomials of growing degree are fitted to 20 evenly spaced, noisy points of sin πx. Each
   degree fits the sample better than the last. Eout is bias + variance + noise: the bias falls

@@ -1,4 +1,5 @@
 title: More folds bring the estimate nearer to Eout
+topic: 7.3 Validation
 about: >-
   The model that is shipped sees all 30 rows, but each fold's model sees fewer and is worse,
   so cross-validation is pessimistic. With 2 folds it trains on half of the rows. With 30,

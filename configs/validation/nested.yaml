@@ -1,4 +1,5 @@
 title: Validation overfits too, and nested validation does not
+topic: 7.7 Validation
 about: >-
   Leave-one-out chooses among 25 models: how many inputs to use, and how much weight decay. The
   winner's Eval is too low, since it won partly by luck. Nested validation repeats the whole

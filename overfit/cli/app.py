@@ -76,10 +76,7 @@ def run(
 
 @app.command(cls=o.OptionalLambda)
 def sweep(
-    config: Annotated[
-        str | None,
-        Argument(metavar="[CONFIG]", help="A YAML file or a demo. Default: the lecture's set-up."),
-    ] = None,
+    config: o.ConfigOrLecture = None,
     lambda_: Annotated[
         str | None, Option("--lambda", metavar="[VALUES]", help="Values of λ. Default: auto.")
     ] = None,
@@ -110,6 +107,25 @@ def sweep(
     if not axes and config is None:
         raise InputError("There is nothing to sweep. Give --lambda, --degree or --over.")
     Running(set_, trials, seed, out, jobs, scheduler, not no_plots, json, plugin).run(config, axes)
+
+
+@app.command()
+def explore(
+    config: o.ConfigOrLecture = None,
+    set_: o.Set = None,
+    port: Annotated[
+        int, Option(metavar="N", min=0, max=65535, help="The page's port, or 0 for any free one.")
+    ] = 8642,
+    no_open: Annotated[bool, Option("--no-open", help="Only print the address.")] = False,
+    jobs: o.Jobs = None,
+    plugin: o.Plugin = None,
+) -> None:
+    """Open a page on which the fit and its errors follow your changes."""
+    from overfit.cli.running import import_plugins, pairs
+    from overfit.explore import explore
+
+    import_plugins(plugin)
+    explore(config, pairs(set_ or (), "--set"), port, jobs, browse=not no_open)
 
 
 @app.command()

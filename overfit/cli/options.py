@@ -7,6 +7,10 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 Config = Annotated[str, Argument(metavar="CONFIG", help="A YAML file, or the name of a demo.")]
+ConfigOrLecture = Annotated[
+    str | None,
+    Argument(metavar="[CONFIG]", help="A YAML file or a demo. Default: the lecture's set-up."),
+]
 Folder = Annotated[Path, Argument(metavar="RESULTS", help="The results folder of a run.")]
 TableFile = Annotated[Path, Argument(metavar="TABLE", help="A text table or an Excel workbook.")]
 

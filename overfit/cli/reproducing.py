@@ -18,7 +18,7 @@ from overfit.report.junit import check_junit, write_junit
 from overfit.report.scorecard import PLUS_MINUS, Claim, Entry, Kind, Scorecard
 from overfit.results.results import FORMAT
 from overfit.results.store import SUMMARY
-from overfit.workflows.reproduce import INDEX, SCORECARD, Reproduction, find_configs
+from overfit.workflows.reproduce import SCORECARD, Reproduction, find_configs
 from overfit.workflows.saving import ROOT
 
 _GOOD, _BAD = "green", "bold red"

@@ -39,8 +39,8 @@ class Running:
         import_plugins(self.plugins)
 
     def overrides(self, axes: Sequence[str] = ()) -> dict[str, Any]:
-        values = _pairs(self.assignments or (), "--set")
-        return api.overrides(values, _pairs(axes, "--over"), self.trials, self.seed)
+        values = pairs(self.assignments or (), "--set")
+        return api.overrides(values, pairs(axes, "--over"), self.trials, self.seed)
 
     def run(self, config: str | None, axes: Sequence[str] = ()) -> None:
         overrides = self.overrides(axes)
@@ -92,11 +92,11 @@ def import_plugins(files: Sequence[Path] | None) -> None:
         import_plugin(file)
 
 
-def _pairs(assignments: Sequence[str], option: str) -> dict[str, Any]:
-    pairs = {}
+def pairs(assignments: Sequence[str], option: str) -> dict[str, Any]:
+    values = {}
     for assignment in assignments:
         key, equals, value = assignment.partition("=")
         if not (equals and key.strip() and value.strip()):
             raise InputError(f"'{assignment}' is not KEY=VALUE. Write, say, {option} n=50.")
-        pairs[key.strip()] = parse_value(value)
-    return pairs
+        values[key.strip()] = parse_value(value)
+    return values

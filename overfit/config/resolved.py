@@ -36,7 +36,7 @@ def resolved(config: Config, setups: Mapping[Variant, Sequence[Setup]]) -> dict[
         for name in filter(None, values)
     }
     run = config.model_dump(by_alias=True, exclude_defaults=True, exclude={"sweep", "compare"})
-    head: _Flat = {key: run.pop(key) for key in ("title", "about") if key in run}
+    head: _Flat = {key: run.pop(key) for key in ("title", "topic", "about") if key in run}
     head |= {"seed": config.seed, "trials": config.trials, "bias_variance": config.bias_variance}
     axes = {key: value for key, value in (("sweep", sweep), ("compare", compare)) if value}
     return to_plain(head | nest(common) | axes | run)

@@ -159,6 +159,11 @@ class Config(Block):
 
     title: str | None = key("A heading for figures and the page.", None)
     about: str | None = key("A short explanation, shown on the page.", None)
+    topic: str | None = key(
+        "Its heading in a batch's gallery, after its place there, as in `2.1 Weight decay`. "
+        "Default: its folder.",
+        None,
+    )
     seed: Whole = key("Fixes every random draw.", 0)
     trials: Integer | None = key(
         "Data sets to draw, or repeats of the split on given rows. "

@@ -12,7 +12,6 @@ import numpy as np
 from overfit.core import limits
 from overfit.core.batch import Array, Batch, TestSet
 from overfit.core.block import (
-    Count,
     FormulaText,
     FromPython,
     Integer,
@@ -29,7 +28,7 @@ from overfit.core.layout import Layout
 from overfit.core.polynomials import composite_gauss, gauss, legendre
 from overfit.core.registry import checked, register
 from overfit.core.streams import Streams
-from overfit.data.source import Data, Draw, Needs, Source
+from overfit.data.source import Draw, Drawn, Needs, Source
 
 _PANELS = 128
 _TEST_ROWS = 2000
@@ -43,13 +42,14 @@ class Targets:
     quadrature: Callable[[int | None], TestSet]  # as `Draw.test`, but without the noise
 
 
-class Regression(Data):
+class Regression(Drawn):
     """y = f(x) + σ ε."""
 
     target_keys: ClassVar[tuple[str, ...]] = ("data.noise_variance",)
     random_target: ClassVar[bool] = True
 
     noise_variance: Size = key("σ² of the Gaussian noise on y.", 0.0, symbol="σ²")
+    sample: Whole | None = key("Each number draws other rows from the same targets.", None)
 
     @property
     @abstractmethod
@@ -63,10 +63,6 @@ class Regression(Data):
     @abstractmethod
     def targets(self, blocks: Sequence[Self], streams: Streams) -> Targets:
         """The targets of S blocks that differ only in `target_keys`."""
-
-    def given_rows(self) -> Array | None:
-        """Rows (N, d + 1) that stand in for drawn ones."""
-        return None
 
     def width(self) -> int:
         """How many numbers it takes to work out f on one row."""
@@ -83,11 +79,12 @@ class Noisy(Source):
 
     def __init__(self, blocks: Sequence[Any]) -> None:
         self._data: Regression = blocks[0]
-        self._given = self._data.given_rows()
-        self.rows = blocks[0].n if self._given is None else len(self._given)
-        self.box, self.random_target = self._data.box, self._data.random_target
+        self.box = self._data.box
         self.layout = Layout.numbered(len(self.box))
+        self._given = self._data.given_rows(self.layout)
+        self.rows = blocks[0].n if self._given is None else len(self._given)
         self.given, self.has_twins = self._given is not None, self._given is None
+        self.random_target = self._data.random_target and not self.given
         self.noise_variances = np.array([block.noise_variance for block in blocks])
 
         signals = [repr(block.without("noise_variance")) for block in blocks]
@@ -103,7 +100,11 @@ class Noisy(Source):
         return self.rows * (max(block.width() for block in self._distinct) + len(self._mix))
 
     def draw(self, streams: Streams) -> Draw:
-        targets = self._data.targets(self._distinct, streams)
+        # Given rows have one target, the first trial's.
+        first = Streams(streams.seed, range(1))
+        targets = self._data.targets(self._distinct, first if self.given else streams)
+        if self._data.sample:
+            streams = streams.within(f"sample {self._data.sample}")
 
         def test(degree: int | None) -> TestSet:
             rule = targets.quadrature(degree)
@@ -142,7 +143,6 @@ class LegendreData(Regression):
     target_keys = ("data.order", "data.noise_variance")
 
     order: Integer = key("The target's degree.", symbol="Q_f", ge=0, le=limits.ORDER)
-    n: Count = key("Training rows.", symbol="N")
 
     @property
     def box(self) -> Array:
@@ -188,23 +188,17 @@ class FunctionData(Regression):
     random_target = False
 
     formula: FromPython | FormulaText = key(
-        "The target, such as `sin(pi*x)`, or from Python a function."
+        "The target, such as `sin(pi*x)`, or from Python a function.", examples=["sin(pi*x)"]
     )
     inputs: Integer = key("How many there are.", 1, ge=1, le=limits.FEATURES)
-    n: Count | None = key("Training rows to draw.", None, symbol="N")
-    rows: list[list[Number]] | None = key("Given [x, y] rows, in place of `n`.", None, min_length=1)
     domain: Interval = key("Where Eout is taken, for each input.", (-1.0, 1.0))
     train_domain: Interval | None = key("Where x is drawn. Default: `domain`.", None)
     spacing: Literal["random", "even"] = key("How x is drawn.", "random")
 
     def with_defaults(self) -> Self:
-        if (self.n is None) == (self.rows is None):
-            raise InputError("Give one of `n` and `rows`.", "data.n")
-        if any(len(row) != self.inputs + 1 for row in self.rows or ()):
-            raise InputError(f"Give each row {self.inputs + 1} numbers, with y last.", "data.rows")
         if self.spacing == "even" and self.inputs > 1:
             raise InputError("Only one input can be evenly spaced. Use random.", "data.spacing")
-        return self.filled(train_domain=self.domain)
+        return super().with_defaults().filled(train_domain=self.domain)
 
     def idle(self) -> dict[str, str]:
         drawing = ["data.train_domain", "data.spacing"] if self.rows else []
@@ -216,15 +210,10 @@ class FunctionData(Regression):
             _evaluate(self.formula, diagonal.repeat(self.inputs, 2))
         return super().source(needs)
 
-    def given_rows(self) -> Array | None:
-        return None if self.rows is None else np.array(self.rows)
-
     @property
     def box(self) -> Array:
-        trained = (
-            [x for row in self.rows for x in row[:-1]] if self.rows else self.train_domain or ()
-        )
-        ends = [*self.domain, *trained]
+        given = [x for row in self.rows or () for x in row[:-1]]
+        ends = [*self.domain, *(given or self.train_domain or ())]
         return np.tile([min(ends), max(ends)], (self.inputs, 1))
 
     def draw_inputs(self, streams: Streams, rows: int, *, test: bool = False) -> Array:
@@ -302,7 +291,6 @@ class LinearData(Regression):
     inputs: Integer = key("Number of inputs, x1, x2, ...", ge=1, le=limits.FEATURES)
     informative: Whole | None = key("The target uses the first so many. Default: all.", None)
     correlation: Number = key("Between every pair of inputs.", 0.0, gt=-1, lt=1)
-    n: Count = key("Training rows.", symbol="N")
 
     def with_defaults(self) -> Self:
         if (self.informative or 0) > self.inputs:
@@ -310,7 +298,7 @@ class LinearData(Regression):
         if self.correlation <= (least := -1 / max(self.inputs - 1, 1)):
             message = f"{self.inputs} inputs cannot all correlate so. Keep it above {least:.3g}."
             raise InputError(message, "data.correlation")
-        return self.filled(informative=self.inputs)
+        return super().with_defaults().filled(informative=self.inputs)
 
     @property
     def box(self) -> Array:

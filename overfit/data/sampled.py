@@ -6,11 +6,10 @@ from functools import cache
 import numpy as np
 
 from overfit.core.batch import Array, Batch, TestSet
-from overfit.core.block import Count, key
 from overfit.core.layout import Layout, encode_classes
 from overfit.core.registry import blamed, breach, checked
 from overfit.core.streams import Streams
-from overfit.data.source import Data, Draw, Needs, Source
+from overfit.data.source import Draw, Drawn, Needs, Source
 
 TEST_ROWS = 1_000
 _CONTRACT = (
@@ -19,9 +18,7 @@ _CONTRACT = (
 )
 
 
-class Sampled(Data):
-    n: Count = key("Training rows.", symbol="N")
-
+class Sampled(Drawn):
     @abstractmethod
     def layout(self) -> Layout:
         """The names of the inputs, and of the classes if there are any."""
@@ -43,10 +40,12 @@ class Sampled(Data):
 
 class Sampler(Source):
     def __init__(self, data: Sampled) -> None:
-        self._data, self._name, self.rows = data, type(data).__name__, data.n
+        self._data, self._name = data, type(data).__name__
         with blamed(self._name, "layout() gives an overfit.Layout, and box() (inputs, 2) or None"):
             self.layout, box = data.layout(), data.box()
             self.box = None if box is None else np.reshape(box, (len(self.layout.names), 2))
+        self._given = data.given_rows(self.layout)
+        self.rows, self.given = data.n or len(data.rows or ()), self._given is not None
 
     @property
     def footprint(self) -> int:
@@ -63,8 +62,11 @@ class Sampler(Source):
 
     def _sample(self, streams: Streams, rows: int, test: bool) -> Batch:
         trials, classes = len(streams), len(self.layout.classes)
-        with blamed(self._name, _CONTRACT):
-            x, y = self._data.sample(streams, rows, test)
+        if self._given is not None and not test:
+            x, y = np.tile(self._given[:, :-1], (trials, 1, 1)), self._given[:, -1]
+        else:
+            with blamed(self._name, _CONTRACT):
+                x, y = self._data.sample(streams, rows, test)
         x = checked(self._name, _CONTRACT, (trials, rows, len(self.layout.names)), lambda: x)
         y = checked(
             self._name, _CONTRACT, (rows,) if np.ndim(y) == 1 else (trials, rows), lambda: y

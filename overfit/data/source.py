@@ -5,8 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from overfit.core.batch import Array, Batch, TestSet
-from overfit.core.block import Block
+from overfit.core.block import Block, Count, Number, key
+from overfit.core.errors import InputError
 from overfit.core.layout import Layout
 from overfit.core.registry import Definition
 from overfit.core.streams import Streams
@@ -96,3 +99,31 @@ class Data(Definition, Block):
     def idle(self) -> dict[str, str]:
         """Dotted keys that have no effect here, each with what it would need."""
         return {}
+
+
+class Drawn(Data):
+    """Data that the code draws. Given rows may stand in for the training rows, and keep an Eout."""
+
+    n: Count | None = key("Training rows to draw.", None, symbol="N")
+    rows: list[list[Number]] | None = key(
+        "Given [x, y] rows, in place of `n`. Classes count from 0.", None, min_length=1
+    )
+
+    def with_defaults(self) -> Self:
+        if (self.n is None) == (self.rows is None):
+            raise InputError("Give one of `n` and `rows`.", "data.n")
+        return self
+
+    def given_rows(self, layout: Layout) -> Array | None:
+        """(N, d + 1)."""
+        if self.rows is None:
+            return None
+        width, classes = len(layout.names) + 1, range(len(layout.classes))
+        for number, row in enumerate(self.rows):
+            if len(row) != width:
+                message = f"Give each row {width} numbers, with {layout.target} last."
+                raise InputError(message, f"data.rows.{number}")
+            if classes and row[-1] not in classes:
+                message = f"The last number is the class. Use 0 to {classes[-1]}."
+                raise InputError(message, f"data.rows.{number}")
+        return np.array(self.rows)

@@ -1,5 +1,6 @@
 """What came of a batch of configs, claim by claim."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -82,6 +83,7 @@ class Entry:
     title: str
     folder: str  # of its results, inside the batch's
     about: str = ""
+    topic: str = ""
     claims: list[Claim] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     figures: list[str] = field(default_factory=list)
@@ -90,6 +92,7 @@ class Entry:
 
     def describe(self, results: Results) -> None:
         self.title, self.about = results.summary["title"], results.config.get("about") or ""
+        self.topic = results.config.get("topic") or self.topic
         self.claims = [Claim.of(check) for check in results.summary["checks"]]
         self.warnings = results.summary["warnings"]
 
@@ -125,6 +128,14 @@ class Scorecard:
     def moved(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.moved]
 
+    def by_topic(self) -> dict[str, list[Entry]]:
+        """Those that ran, in the order of their topics' numbers. Topics without one come last."""
+        topics: dict[str, list[Entry]] = {}
+        for entry in sorted(self.entries, key=lambda entry: _numbered(entry.topic)[0]):
+            if not entry.error:
+                topics.setdefault(_numbered(entry.topic)[1], []).append(entry)
+        return topics
+
     def by_kind(self) -> dict[Kind, list[tuple[Entry, Claim]]]:
         """The kinds that have any claims."""
         claims = [(entry, claim) for entry in self.entries for claim in entry.claims]
@@ -142,6 +153,13 @@ class Scorecard:
 
 def is_picture(file: str) -> bool:
     return not file.endswith(".pdf")
+
+
+def _numbered(topic: str) -> tuple[list[float], str]:
+    """`2.10 Weight decay` as [2, 10] and its words."""
+    if found := re.fullmatch(r"(\d+(?:\.\d+)*)\.? +(.+)", topic):
+        return [float(part) for part in found[1].split(".")], found[2]
+    return [float("inf")], topic
 
 
 def _total(label: str, outcomes: list[bool], word: str) -> tuple[str, str, bool]:

@@ -22,9 +22,9 @@ from overfit.results.results import Results
 from overfit.results.store import CONFIG, SUMMARY
 from overfit.workflows.against import SavedRun, find_saved, read_saved
 from overfit.workflows.experiment import compute, prepare
-from overfit.workflows.saving import PAGE, check_folder, drawings, folder_name, save_tables
+from overfit.workflows.saving import INDEX, PAGE, check_folder, drawings, folder_name, save_tables
 
-SCORECARD, INDEX = "scorecard.md", "index.html"
+SCORECARD = "scorecard.md"
 
 Watch = Callable[[str], AbstractContextManager[Progress]]  # is told of each run as it starts
 
@@ -63,7 +63,8 @@ class Reproduction:
         return scorecard
 
     def _prepare(self, name: str, config: Path) -> _Pending:
-        run = _Pending(Entry(name, title=name, folder=folder_name(name, self.overrides)))
+        folder, topic = folder_name(name, self.overrides), config.resolve().parent.name
+        run = _Pending(Entry(name, title=name, folder=folder, topic=topic))
         with _contained(run.entry):
             plan = prepare(replace(load_yaml(config), name=name), self.overrides)
             check_folder(self.out / run.entry.folder, plan, plots=self.plots)
@@ -123,7 +124,7 @@ class Reproduction:
 def _drawings(_: None, results: Results) -> dict[str, bytes] | str:
     """The figures and the page, or why there are none: raising would end the others' turns."""
     try:
-        return drawings(results)
+        return drawings(results, in_batch=True)
     except Exception as error:
         return _explained(error)
 

@@ -16,11 +16,11 @@ from overfit.core.table import as_text
 from overfit.engine.plan import Plan
 from overfit.report.file_names import file_names
 from overfit.results import store
-from overfit.results.folder import check_writable, publish
+from overfit.results.folder import check_writable, publish, read_manifest
 from overfit.results.results import Results
 
 ROOT = Path("results")
-PAGE = "report.html"
+PAGE, INDEX = "report.html", "index.html"
 _LONGEST_SUFFIX = 40
 
 
@@ -90,16 +90,16 @@ def redraw(folder: Path) -> Results:
         config = checked(results, results.config.get("figures"), results.config.get("style"))
         edited = config.model_dump(by_alias=True, exclude_defaults=True, exclude={"title"})
         results.config |= to_plain(edited)
-        drawn = drawings(results)
+        drawn = drawings(results, in_batch=INDEX in read_manifest(folder.resolve().parent))
     publish(folder, drawn, keep=True)
     results.files = list(drawn)
     return results
 
 
-def drawings(results: Results) -> dict[str, bytes]:
+def drawings(results: Results, *, in_batch: bool = False) -> dict[str, bytes]:
     # matplotlib takes longer to import than most runs take to compute.
     from overfit.report.figures import draw_figures
     from overfit.report.page import render_page
 
     figures = draw_figures(results)
-    return figures | {PAGE: render_page(results, figures)}
+    return figures | {PAGE: render_page(results, figures, f"../{INDEX}" if in_batch else None)}

@@ -1,5 +1,5 @@
-"""Pages that work offline: one for each run, and an index for a batch."""
+"""Pages that work offline: one for each run, an index for a batch, and the live one."""
 
-from overfit.report.page.pages import render_excerpt, render_index, render_page
+from overfit.report.page.pages import render_excerpt, render_index, render_live, render_page
 
-__all__ = ["render_excerpt", "render_index", "render_page"]
+__all__ = ["render_excerpt", "render_index", "render_live", "render_page"]

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from overfit.config.schema import BEST
 from overfit.core.batch import Array
-from overfit.core.table import Table, show
+from overfit.core.table import Table, as_text, show
 from overfit.report.figures.scales import Scale, log_ticks
 from overfit.report.numbers import with_error
 from overfit.report.page.lines import Line, lines_of
@@ -19,13 +20,10 @@ _READ_OUT = (*_DRAWN, "dof")
 _ORDINARY = {"ein": 0.75, "eval": 0.25, "eout": 0.25}
 
 
-def explorer(results: Results) -> dict[str, Any] | None:
-    """None where there is nothing to slide over."""
-    if results.curves.size < 2:
-        return None
+def explorer(results: Results) -> dict[str, Any]:
     book, summary = Sketchbook(results), results.summary
-    lines, bounded = lines_of(results, book), summary["errors"] == ["misclassification"]
-    described = [_described(results, line, book, bounded) for line in lines]
+    lines = lines_of(results, book)
+    described = [_described(results, line, book) for line in lines]
     return {
         "lines": described,
         "opening": _opening(results, lines),
@@ -37,50 +35,54 @@ def explorer(results: Results) -> dict[str, Any] | None:
         "inputs": summary["columns"][:2],
         "target": summary["target"],
         "classes": summary["classes"],
-        "rankedBy": results.label(summary["ranked_by"]),
+        "rankedBy": summary["ranked_by"],
+        "trials": summary["trials"],
     }
 
 
 def _opening(results: Results, lines: list[Line]) -> int:
-    """Where the choice matters most: a line whose best point is sound, and far below its ends."""
+    """At validation's choice. Else where a choice matters most: far below the ends of its line."""
+    winners = [row["chosen"] for row in results.selection.rows() if row.get("variant") == BEST]
 
-    def interest(line: Line) -> tuple[bool, bool, float, float]:
+    def interest(line: Line) -> tuple[Any, ...]:
         errors = np.nan_to_num(line.rows[results.summary["ranked_by"]], nan=np.inf).tolist()
         best, ends = errors[line.best], min(errors[0], errors[-1])
         gain = 1 - best / ends if 0 < ends < math.inf else 0
-        return line.axis is not None, not line.rows["unstable"][line.best], gain, -best
+        chosen = line.others.get("variant") in winners, line.chosen is not None
+        return *chosen, line.axis is not None, not line.rows["unstable"][line.best], gain, -best
 
     return max(range(len(lines)), key=lambda number: interest(lines[number]))
 
 
 def _selectors(results: Results, lines: list[Line]) -> list[dict[str, Any]]:
+    """For each key that tells lines apart, its value on each of them."""
     selectors = []
     for name in results.axes:
-        values = dict.fromkeys(line.others[name] for line in lines if name in line.others)
-        if len(values) > 1:
-            positions = {value: position for position, value in enumerate(values)}
-            selectors.append(
-                {
-                    "label": results.label(name),
-                    "options": [show(value) for value in values],
-                    "ofLine": [positions.get(line.others.get(name)) for line in lines],
-                }
-            )
+        values = [line.others.get(name) for line in lines]
+        if len(set(values) - {None}) > 1:
+            selectors.append({"name": name, "label": results.label(name), "ofLine": _names(values)})
     return selectors
 
 
-def _described(results: Results, line: Line, book: Sketchbook, bounded: bool) -> dict[str, Any]:
+def _names(values: list[Any]) -> Any:
+    """Rounded, unless that would make two alike: the address holds them."""
+    spelt = show if len(set(map(show, values))) == len(set(values)) else as_text
+    return [None if value is None else spelt(value) for value in values]
+
+
+def _described(results: Results, line: Line, book: Sketchbook) -> dict[str, Any]:
     points = line.rows.rows()
     measured = [name for name in _READ_OUT if any(p.get(name) is not None for p in points)]
     sketches = book.sketches([points[i] for i in line.sketched])
     return {
         "axis": _axis(results, line),
-        "range": _error_range(line.rows, bounded),
+        "range": _error_range(line.rows, results.summary["errors"] == ["misclassification"]),
         "series": {name: _series(line.rows, name) for name in _DRAWN if name in measured},
         "readout": {name: [_reading(point, name) for point in points] for name in measured},
         "medians": {i: show(p["eout_median"]) for i, p in enumerate(points) if p["unstable"]},
         "best": line.best,
-        "stops": line.sketched if len(line.sketched) > 1 else list(range(len(points))),
+        "chosen": line.chosen,
+        "stops": line.stops,
         "sketches": dict(zip(line.sketched, sketches, strict=True)),
     }
 
@@ -100,11 +102,11 @@ def _rounded(values: Array, digits: int = 4) -> list[float | None]:
 def _axis(results: Results, line: Line) -> dict[str, Any]:
     """On the scale that the figures use. `at` is where each point stands."""
     if line.axis is None:
-        return {"prefix": "One point", "title": "", "names": [""], "scale": "named", "at": [0]}
+        words = {"key": "", "prefix": "One point", "title": "", "names": [""]}
+        return words | {"scale": "named", "at": [0]}
     values = line.rows[line.axis]
-    names = [show(value) for value in values.tolist()]
     prefix, title = results.describe({line.axis: ""}), results.axis_label(line.axis)
-    words = {"prefix": prefix, "title": title, "names": names}
+    words = {"key": line.axis, "prefix": prefix, "title": title, "names": _names(values.tolist())}
     scale = Scale.of(values)
     if scale.named or len(scale.values) < len(values):
         return words | {"scale": "named", "at": list(range(len(values)))}

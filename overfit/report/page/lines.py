@@ -11,8 +11,9 @@ from overfit.report.numbers import evenly
 from overfit.report.page.sketches import Sketchbook
 from overfit.results.results import Results
 
-_MOST_POINTS = 2_400
+_MOST_POINTS = 12_000
 _MOST_POINTS_ON_A_LINE = 150
+_ENOUGH_STOPS = 12
 
 
 @dataclass(frozen=True)
@@ -23,23 +24,34 @@ class Line:
     others: dict[str, Any]  # the values of the other axes
     rows: Table
     best: int
+    chosen: int | None  # the point that validation usually chose
     sketched: list[int]  # the points whose hypothesis can be shown
+
+    @property
+    def marked(self) -> list[int]:
+        return [self.best] if self.chosen is None else [self.best, self.chosen]
+
+    @property
+    def stops(self) -> list[int]:
+        """Where the slider rests: at the hypotheses if they are many, and always at the marks."""
+        if len(self.sketched) < _ENOUGH_STOPS:
+            return list(range(self.rows.size))
+        return sorted({*self.sketched, *self.marked})
 
 
 def lines_of(results: Results, book: Sketchbook) -> list[Line]:
-    """All of them, or evenly many if the page would grow too large."""
+    """All of them, unless the page would grow too large."""
     lines = [
-        _shortened(line)
-        for rows in _variants(results)
-        for line in _well_sketched(list(_lines(results, rows, book)))
+        _shortened(line) for rows in _variants(results) for line in _lines(results, rows, book)
     ]
-    longest = max(line.rows.size for line in lines)
-    return evenly(lines, _MOST_POINTS // longest)
+    while sum(line.rows.size for line in lines) > _MOST_POINTS and len(lines) > 1:
+        lines = _halved(lines)
+    return lines
 
 
 def _variants(results: Results) -> list[Table]:
     """Each has axes of its own. If none has any, the slider runs over the variants themselves."""
-    curves = results.swept(results.curves)
+    curves = Table(results.swept(results.curves) | {"chosen": results.chosen(results.curves)})
     groups = curves.groups(["variant"] if "variant" in curves else [])
     parts = [curves.take(rows) for rows in groups.values()]
     return parts if len(parts) < curves.size else [curves]
@@ -53,8 +65,9 @@ def _lines(results: Results, rows: Table, book: Sketchbook) -> Iterator[Line]:
         if axis and line.has_numbers(axis):
             line = line.take(np.argsort(line[axis], kind="stable"))
         sketched = [i for i, point in enumerate(line.rows()) if book.has(point)]
+        chosen = next(iter(np.flatnonzero(line["chosen"]).tolist()), None)
         fixed = {name: v for name, v in zip(others, values, strict=True) if v is not None}
-        yield Line(axis, fixed, line, results.lowest(line), sketched)
+        yield Line(axis, fixed, line, results.lowest(line), chosen, sketched)
 
 
 def _slider_axis(results: Results, rows: Table) -> str | None:
@@ -67,24 +80,26 @@ def _slider_axis(results: Results, rows: Table) -> str | None:
     return max(rows.varying(results.axes), key=merit, default=None)
 
 
-def _well_sketched(lines: list[Line]) -> list[Line]:
-    """A large sweep keeps its hypotheses on some lines only, and those are worth showing."""
-    most = max(len(line.sketched) for line in lines)
-    return [line for line in lines if 2 * len(line.sketched) >= most]
+def _halved(lines: list[Line]) -> list[Line]:
+    """Without every other value of the key that has most, so that any two values still meet."""
+    others = Table.from_rows([line.others for line in lines])
+    name = max(others, key=lambda name: len(others.levels(name)))
+    dropped = set(others.levels(name)[1::2])
+    return [line for line in lines if line.others.get(name) not in dropped]
 
 
 def _shortened(line: Line) -> Line:
-    """Enough points to draw the errors by, those with a hypothesis to show, and the best."""
+    """Enough points to draw the errors by, those with a hypothesis to show, and the marks."""
     if line.rows.size <= _MOST_POINTS_ON_A_LINE:
         return line
     spaced = evenly(range(line.rows.size), _MOST_POINTS_ON_A_LINE // 3)
-    kept = sorted(
-        {*spaced, *evenly(line.sketched, _MOST_POINTS_ON_A_LINE - len(spaced)), line.best}
-    )
+    shown = evenly(line.sketched, _MOST_POINTS_ON_A_LINE - len(spaced))
+    kept = sorted({*spaced, *shown, *line.marked})
     sketched = set(line.sketched)
     return replace(
         line,
         rows=line.rows.take(kept),
         best=kept.index(line.best),
+        chosen=None if line.chosen is None else kept.index(line.chosen),
         sketched=[new for new, old in enumerate(kept) if old in sketched],
     )

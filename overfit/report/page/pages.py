@@ -9,17 +9,21 @@ from overfit.report.digest import Digest, around_the_best, choices, headline
 from overfit.report.page.explorer import explorer
 from overfit.report.page.rendering import render
 from overfit.report.scorecard import Claim, Scorecard
-from overfit.results.results import Results
+from overfit.results.results import TABLES, Results
 
 
-def render_page(results: Results, figures: Mapping[str, bytes]) -> bytes:
-    """Everything about one run, in one file."""
+def render_page(
+    results: Results, figures: Mapping[str, bytes], gallery: str | None = None
+) -> bytes:
+    """Everything about one run, in one file. It links to the tables beside it, and a `gallery`."""
     return render(
         "report.html",
         summary=results.summary,
         about=results.config.get("about"),
         headline=headline(results),
-        explorer=explorer(results),
+        gallery=gallery,
+        tables=[f"{name}.csv" for name in TABLES if getattr(results, name).size],
+        explorer=explorer(results) if results.curves.size > 1 else None,
         digests=_digests(results),
         objectives=_objectives(results),
         figures=figures,
@@ -27,6 +31,11 @@ def render_page(results: Results, figures: Mapping[str, bytes]) -> bytes:
         # A page is passed around, and should not give away where its author keeps files.
         config=dump_yaml(with_files(results.config, lambda name: Path(name).name)),
     )
+
+
+def render_live(title: str, about: str | None) -> bytes:
+    """The same charts and controls with no numbers yet, which the engine will send."""
+    return render("live.html", title=title, about=about)
 
 
 def render_excerpt(results: Results, figures: Mapping[str, bytes]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from overfit.report.scorecard import PLUS_MINUS, is_picture
 
@@ -34,7 +35,8 @@ def _environment() -> Environment:
         keep_trailing_newline=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    environment.filters |= {"embedded": _embedded, "paragraphs": _paragraphs, "url": _url}
+    environment.filters |= {"embedded": _embedded, "notated": _notated}
+    environment.filters |= {"paragraphs": _paragraphs, "url": _url}
     environment.globals |= {"plus_minus": PLUS_MINUS}
     environment.tests |= {"picture": is_picture}
     return environment
@@ -42,6 +44,11 @@ def _environment() -> Environment:
 
 def _embedded(content: bytes, name: str) -> str:
     return f"data:{_MEDIA[PurePath(name).suffix]};base64,{base64.b64encode(content).decode()}"
+
+
+def _notated(label: str) -> Markup:
+    """Our symbols have subscripts, as in Q_f."""
+    return Markup(re.sub(r"(?<=\b[EQ])_([a-z]+)", r"<sub>\1</sub>", escape(label)))
 
 
 def _paragraphs(text: str | None) -> list[str]:

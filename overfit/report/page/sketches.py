@@ -86,6 +86,7 @@ class Sketchbook:
             "kind": "curve",
             "x": x,
             "y": frame,
+            "grid": self._heights(fits, "x", x),
             "fit": self._heights(fits, "fit_1", frame),
             "target": self._heights(fits, "target", frame),
             "mean": self._heights(fits, "mean", frame),
@@ -114,7 +115,10 @@ class Sketchbook:
             return None
         # Some way past the frame, so that a curve leaves it at about the right slope.
         shares = np.clip((table[name] - frame[0]) / (frame[1] - frame[0]), -4, 5)
-        return self._share([None if s != s else round(s * STEPS) for s in shares.tolist()])
+        gaps = np.isnan(shares)
+        steps = np.where(gaps, 0, shares * STEPS).round().astype(int).astype(object)
+        steps[gaps] = None
+        return self._share(steps.tolist())
 
     def _share(self, values: list[Any]) -> int:
         return self._numbers.setdefault(tuple(values), len(self._numbers))

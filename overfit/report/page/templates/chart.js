@@ -1,7 +1,9 @@
 // Axes and marks in SVG. Charts are drawn at their size on the screen, so text stays legible.
 
-const sweep = JSON.parse(document.getElementById("sweep").textContent);
-const MARGIN = { left: 54, right: 14, top: 10, bottom: 40 };
+const LETTER = 0.62; // about how wide a letter is, in em
+const LONGEST_NAME = 40;
+
+const part = (id) => document.getElementById(id);
 
 function add(parent, tag, attributes = {}, text = "") {
   const element = document.createElementNS(parent.namespaceURI, tag);
@@ -13,12 +15,17 @@ function add(parent, tag, attributes = {}, text = "") {
 // Our own labels have subscripts, as in E_in. Users' text does not go through here.
 function notated(element, text) {
   const inSvg = element instanceof SVGElement;
-  const lowered = inSvg ? ["tspan", { dy: 3, "font-size": "80%" }] : ["sub", {}];
+  const lowered = inSvg ? ["tspan", { dy: "0.25em", "font-size": "80%" }] : ["sub", {}];
   element.replaceChildren();
   text.split(/(?<=\b[EQ])_([a-z]+)/).forEach((piece, i) => {
     if (i % 2) add(element, ...lowered, piece);
     else element.append(piece);
   });
+}
+
+// The item of the lowest cost.
+function cheapest(items, cost) {
+  return items.reduce((best, item) => (cost(item) < cost(best) ? item : best), items[0]);
 }
 
 function spelt(number) {
@@ -28,6 +35,7 @@ function spelt(number) {
   return text.replace("e+", "e").replaceAll("-", "−");
 }
 
+// Ticks are pairs of a place and its text.
 function roundTicks([low, high], most, smallestStep = 0) {
   const rough = Math.max((high - low) / most, smallestStep);
   const decade = 10 ** Math.floor(Math.log10(rough));
@@ -37,30 +45,76 @@ function roundTicks([low, high], most, smallestStep = 0) {
   return Array.from({ length }, (_, i) => [(first + i) * step, spelt((first + i) * step)]);
 }
 
-// Ticks for words: as many as fit, without their middles where they would touch.
-function namedTicks(names, width) {
-  const longest = Math.max(...names.map((name) => name.length));
-  const stride = Math.ceil((names.length * 8 * (Math.min(longest, 5) + 1)) / width);
-  const room = Math.floor((width * stride) / names.length / 8);
-  const [head, tail] = [Math.floor((room - 1) / 2), Math.ceil((room - 1) / 2)];
-  const cut = (name) => (name.length > room ? `${name.slice(0, head)}…${name.slice(-tail)}` : name);
-  return names.map((name, i) => [i, cut(name)]).filter(([i]) => i % stride === 0);
+const widest = (texts) => LETTER * Math.max(0, ...texts.map((text) => text.length));
+
+// Names wrap at spaces. Where even a word is too wide for its place, they slant.
+function arranged(names, width) {
+  const room = width / names.length;
+  if (widest(names.flatMap((name) => name.split(" "))) < room) {
+    const words = new RegExp(`\\S.{0,${Math.ceil(room / LETTER) - 2}}(?= |$)|\\S+`, "g");
+    const lines = names.map((name) => name.match(words) ?? [""]);
+    const depth = 1.15 * Math.max(...lines.map((own) => own.length));
+    if (depth < 5) return { ticks: [...lines.entries()], depth, reach: 0 };
+  }
+  const half = LONGEST_NAME / 2;
+  const cut = (name) => `${name.slice(0, half)}…${name.slice(-half)}`;
+  const shown = names.map((name) => (name.length > LONGEST_NAME ? cut(name) : name));
+  const ticks = [...shown.entries()].filter(([i]) => i % Math.ceil(1.6 / room) === 0);
+  const reach = Math.max(...ticks.map(([i, name]) => 0.71 * widest([name]) - (i + 0.5) * room));
+  return { ticks, depth: 0.71 * widest(shown) + 0.6, reach, slanted: true };
 }
 
+// Each axis has a `range` and a `title`. The horizontal one may have `names` for 0, 1, 2, ...,
+// or a function that gives its `ticks` when told how many fit.
 class Chart {
-  constructor(figure, xRange, yRange) {
-    this.svg = figure.querySelector("svg");
+  constructor(figure, across, up) {
+    this.svg = figure.querySelector(".chart");
     this.legend = figure.querySelector(".legend");
     this.svg.replaceChildren();
     this.legend.replaceChildren();
+    [this.xRange, this.yRange] = [across.range, up.range];
+    const em = (this.em = parseFloat(getComputedStyle(this.svg).fontSize));
     const box = this.svg.getBoundingClientRect();
-    this.width = Math.max(box.width - MARGIN.left - MARGIN.right, 40);
-    this.height = Math.max(box.height - MARGIN.top - MARGIN.bottom, 40);
-    [this.xRange, this.yRange] = [xRange, yRange];
-    this.frame = add(this.svg, "g", { transform: `translate(${MARGIN.left} ${MARGIN.top})` });
-    this.grid = add(this.frame, "g");
+    const yTicks = roundTicks(up.range, Math.max(box.height / em / 3.5, 4));
+    const indent = 2.1 + Math.max(widest(yTicks.map(([, text]) => text)), 2.4);
+    const named = across.names && arranged(across.names, box.width / em - indent - 1);
+    this.left = em * Math.max(indent, named?.reach ?? 0);
+    this.top = 0.8 * em;
+    this.width = Math.max(box.width - this.left - em, 40);
+    this.height = Math.max(box.height - this.top - em * (2.1 + (named?.depth ?? 1.15)), 40);
+
+    this.frame = add(this.svg, "g", { transform: `translate(${this.left} ${this.top})` });
+    const ticks = across.ticks ?? ((most) => roundTicks(across.range, most));
+    this.#markAcross(named ?? { ticks: ticks(this.width / em / 4.5) });
+    this.#markUp(yTicks);
+    const title = { class: "title", "text-anchor": "middle" };
+    const below = { x: this.width / 2, y: box.height - this.top - 0.5 * em };
+    const beside = { x: -this.height / 2, y: em - this.left, transform: "rotate(-90)" };
+    this.xTitle = add(this.frame, "text", { ...title, ...below }, across.title);
+    add(this.frame, "text", { ...title, ...beside }, up.title);
     // An inner <svg> cuts off whatever leaves the frame.
     this.inside = add(this.frame, "svg", { width: this.width, height: this.height });
+  }
+
+  #markAcross({ ticks, slanted }) {
+    for (const [value, text] of ticks) {
+      const [x, y] = [this.x(value), this.height + 1.2 * this.em];
+      add(this.frame, "line", { class: "grid", x1: x, x2: x, y2: this.height });
+      const tick = add(this.frame, "text", {
+        class: "tick",
+        transform: `translate(${x} ${y}) rotate(${slanted ? -45 : 0})`,
+        "text-anchor": slanted ? "end" : "middle",
+      });
+      [text].flat().forEach((line, i) => add(tick, "tspan", { x: 0, y: `${1.15 * i}em` }, line));
+    }
+  }
+
+  #markUp(ticks) {
+    for (const [value, text] of ticks) {
+      const y = this.y(value);
+      add(this.frame, "line", { class: "grid", y1: y, y2: y, x2: this.width });
+      add(this.frame, "text", { x: -0.4 * this.em, y, dy: "0.35em", "text-anchor": "end" }, text);
+    }
   }
 
   x(value) {
@@ -73,21 +127,14 @@ class Chart {
     return this.height * (1 - Math.max(-9, Math.min((value - low) / (high - low), 9)));
   }
 
-  axes(xName, yName, xTicks = roundTicks(this.xRange, this.width / 60)) {
-    const { grid, width, height } = this;
-    for (const [value, text] of xTicks) {
-      const x = this.x(value);
-      add(grid, "line", { class: "grid", x1: x, x2: x, y2: height });
-      add(grid, "text", { x, y: height + 16, "text-anchor": "middle" }, text);
-    }
-    for (const [value, text] of roundTicks(this.yRange, Math.max(height / 40, 4))) {
-      const y = this.y(value);
-      add(grid, "line", { class: "grid", y1: y, y2: y, x2: width });
-      add(grid, "text", { x: -6, y: y + 4, "text-anchor": "end" }, text);
-    }
-    const name = { class: "name", "text-anchor": "middle" };
-    this.xName = add(grid, "text", { ...name, x: width / 2, y: height + 34 }, xName);
-    add(grid, "text", { ...name, x: -height / 2, y: -43, transform: "rotate(-90)" }, yName);
+  // The values under the pointer, held inside the frame.
+  valuesAt({ clientX, clientY }) {
+    const box = this.svg.getBoundingClientRect();
+    const within = ([low, high], share) => low + (high - low) * Math.max(0, Math.min(share, 1));
+    return [
+      within(this.xRange, (clientX - box.left - this.left) / this.width),
+      within(this.yRange, 1 - (clientY - box.top - this.top) / this.height),
+    ];
   }
 
   // A null among the ys breaks the line.
@@ -100,19 +147,26 @@ class Chart {
     return add(this.inside, "path", { class: style, d: steps.join("") });
   }
 
-  // A value above the frame becomes an arrow at its top.
-  dot(x, y, style, r) {
-    const [cx, cy] = [this.x(x), Math.min(this.y(y), this.height)];
+  // The radius is in em. A value above the frame becomes an arrow at its top.
+  dot(x, y, style, radius) {
+    const [cx, cy, r] = [this.x(x), Math.min(this.y(y), this.height), radius * this.em];
     if (cy >= 0) return add(this.frame, "circle", { class: `dot ${style}`, cx, cy, r });
     const d = `M${cx} ${-r - 2}l${r + 1} ${2 * r + 1}h${-2 * r - 2}z`;
     return add(this.frame, "path", { class: `dot ${style}`, d });
   }
 
   upright(x, style) {
-    add(this.frame, "line", { class: style, x1: this.x(x), x2: this.x(x), y2: this.height });
+    const [x1, y2] = [this.x(x), this.height];
+    add(this.frame, "line", { class: `stroke ${style}`, x1, x2: x1, y2 });
   }
 
+  // An entry of the legend, with a sample of a "stroke" or a "dot". It returns both its parts.
   explain(words, style) {
-    return add(this.legend, "span", { class: style }, words);
+    const entry = add(this.legend, "span");
+    const sample = entry.appendChild(document.createElementNS(this.svg.namespaceURI, "svg"));
+    const shape = style.startsWith("dot")
+      ? ["circle", { class: style, cx: "50%", cy: "50%", r: 0.3 * this.em }]
+      : ["line", { class: style, x2: "100%", y1: "50%", y2: "50%" }];
+    return { mark: add(sample, ...shape), words: add(entry, "span", {}, words) };
   }
 }

@@ -1,20 +1,37 @@
 // The error curves of one line of the sweep, marked at one of its points.
 
-function drawErrors(figure, line, point) {
+// With a `mean`, the line itself is one data set's, and is drawn thin.
+function drawErrors(figure, { sweep, line, mean, range }, point) {
   const { axis } = line;
-  const chart = new Chart(figure, sweptRange(axis), line.range);
-  chart.axes("", sweep.error, sweptTicks(axis, chart.width));
-  notated(chart.xName, axis.title);
-  chart.upright(axis.at[line.best], "best-mark");
-  chart.upright(axis.at[point], "cursor");
-  for (const [name, series] of Object.entries(line.series)) {
-    (axis.scale === "named" ? drawErrorBars : drawBand)(chart, axis.at, series, name);
-    notated(chart.explain("", name), sweep.labels[name]);
+  const main = mean ?? { sweep, line };
+  const up = { range: range ?? line.range, title: sweep.error };
+  const chart = new Chart(figure, sweptAxis(axis), up);
+  notated(chart.xTitle, axis.title);
+  const draw = axis.scale === "named" ? drawErrorBars : drawBand;
+  for (const [name, series] of Object.entries(main.line.series)) {
+    draw(chart, main.line.axis.at, series, name);
+    notated(chart.explain("", `stroke ${name}`).words, sweep.labels[name]);
   }
-  for (const [name, { mean }] of Object.entries(line.series)) {
-    if (mean[point] !== null) chart.dot(axis.at[point], mean[point], `marker ${name}`, 6);
+  if (mean) {
+    for (const [name, series] of Object.entries(line.series)) {
+      chart.line(axis.at, series.mean, `stroke single ${name}`);
+    }
+    chart.explain(`mean of ${mean.sweep.trials.toLocaleString("en")}`, "stroke rows");
+    chart.explain("this data set", "stroke single rows");
+  }
+  chart.upright(main.line.axis.at[main.line.best], "best-mark");
+  if (line.chosen !== null) chart.upright(axis.at[line.chosen], "chosen-mark");
+  chart.upright(axis.at[point], "cursor");
+  const marked = nearest(main.line, axis.at[point]);
+  for (const [name, { mean: values }] of Object.entries(main.line.series)) {
+    if (values[marked] !== null) chart.dot(main.line.axis.at[marked], values[marked], name, 0.42);
   }
   return chart;
+}
+
+// Of these points of a line, the one that stands closest to a place on its axis.
+function nearest({ axis: { at } }, place, points = [...at.keys()]) {
+  return cheapest(points, (point) => Math.abs(at[point] - place));
 }
 
 function drawBand(chart, xs, { mean, se }, name) {
@@ -35,16 +52,14 @@ function drawErrorBars(chart, xs, { mean, se }, name) {
 }
 
 function drawDots(chart, xs, ys, name) {
-  xs.forEach((x, i) => ys[i] !== null && chart.dot(x, ys[i], name, 3.5));
+  xs.forEach((x, i) => ys[i] !== null && chart.dot(x, ys[i], name, 0.26));
 }
 
-function sweptRange({ at, scale }) {
-  const margin = scale === "named" ? 0.5 : (at.at(-1) - at[0]) / 50 || 1;
-  return [at[0] - margin, at.at(-1) + margin];
-}
-
-function sweptTicks({ at, names, scale, ticks, whole }, width) {
-  if (scale === "named") return namedTicks(names, width);
-  if (scale === "linear") return roundTicks([at[0], at.at(-1)], width / 60, whole ? 1 : 0);
-  return ticks.map(([place, value]) => [place, spelt(value)]);
+function sweptAxis({ at, names, scale, ticks, whole }) {
+  if (scale === "named") return { range: [-0.5, at.length - 0.5], names };
+  const ends = [at[0], at.at(-1)];
+  const margin = (ends[1] - ends[0]) / 50 || 1;
+  const range = [ends[0] - margin, ends[1] + margin];
+  if (scale === "log") return { range, ticks: () => ticks.map(([x, value]) => [x, spelt(value)]) };
+  return { range, ticks: (most) => roundTicks(range, most, whole ? 1 : 0) };
 }

@@ -1,114 +1,171 @@
-// The hypothesis at one point of the sweep. Its lists are numbers into `sweep.shared`.
+// The hypothesis at one point of the sweep. A sketch's lists are numbers into `sweep.shared`.
 
 const PALETTE = [
   [0, 114, 178], [213, 94, 0], [0, 158, 115], [204, 121, 167], [230, 159, 0],
   [86, 180, 233], [120, 94, 240], [140, 86, 75], [110, 120, 130], [160, 160, 20],
 ];
+const PIXELS = 200; // along each side of a painted plane
 
-function drawHypothesis(figure, sketch) {
-  figure.querySelector("canvas").hidden = sketch?.kind !== "regions";
-  if (sketch) {
-    ({ curve: drawCurve, regions: drawRegions, weights: drawWeights })[sketch.kind](figure, sketch);
-  } else {
-    const chart = new Chart(figure, [0, 1], [0, 1]);
-    add(chart.frame, "text", { y: chart.height / 2 }, "No fit was saved at this point.");
+// `earlier` are other samples' lines, whose fits at this place are drawn faintly.
+function drawHypothesis(figure, { sweep, line, earlier = [], frame }, point) {
+  const place = line.axis.at[point];
+  const own = sketchNear({ sweep, line }, place);
+  if (!own) {
+    const blank = { range: [0, 1], title: "" };
+    const chart = new Chart(figure, blank, blank);
+    chart.frame.replaceChildren();
+    add(chart.frame, "text", { y: chart.height / 2 }, "No fit was saved with these settings.");
+    return chart;
   }
+  const others = earlier.map((other) => sketchNear(other, place)).filter(Boolean);
+  const draw = { curve: drawCurve, regions: drawRegions, weights: drawWeights }[own.kind];
+  const chart = draw(figure, own, others, frame ?? own.y);
+  if (others.length) chart.explain("earlier fits", "stroke earlier");
+  if (own.point !== point) {
+    const { prefix, names } = line.axis;
+    const note = add(chart.legend, "span", { class: "note" });
+    notated(note, `nearest saved fit: ${prefix}`);
+    note.append(names[own.point]);
+  }
+  return chart;
 }
 
-function unpacked(list, [low, high]) {
-  const value = (step) => (step === null ? null : low + ((high - low) * step) / sweep.steps);
-  return (sweep.shared[list] ?? []).map(value);
+function sketchNear({ sweep, line }, place) {
+  const point = nearest(line, place, Object.keys(line.sketches).map(Number));
+  return point === undefined ? null : { ...line.sketches[point], sweep, point };
 }
 
-function drawCurve(figure, sketch) {
-  const chart = new Chart(figure, sketch.x, sketch.y);
-  chart.axes(sweep.inputs[0], sweep.target);
-  const draw = (list, style) => {
-    const [ys, [low, high]] = [unpacked(list, sketch.y), sketch.x];
-    chart.line(ys.map((_, i) => low + ((high - low) * i) / (ys.length - 1)), ys, `stroke ${style}`);
+function unpacked({ shared, steps }, list, [low, high]) {
+  const value = (step) => (step === null ? null : low + ((high - low) * step) / steps);
+  return (shared[list] ?? []).map(value);
+}
+
+function drawCurve(figure, sketch, others, frame) {
+  const { sweep, rows } = sketch;
+  const across = { range: sketch.x, title: sweep.inputs[0] };
+  const chart = new Chart(figure, across, { range: frame, title: sweep.target });
+  const draw = ({ sweep, grid, x, y }, list, style) => {
+    chart.line(unpacked(sweep, grid, x), unpacked(sweep, list, y), `stroke ${style}`);
   };
-  for (const list of sketch.fan) draw(list, "fan");
-  const names = { target: "target", mean: "mean fit", fit: "fit" };
-  for (const [name, words] of Object.entries(names)) {
+  for (const list of sketch.fan) draw(sketch, list, "fan");
+  for (const other of others) draw(other, other.fit, "earlier");
+  for (const [name, words] of Object.entries({ target: "target", mean: "mean fit", fit: "fit" })) {
     if (sketch[name] === null) continue;
-    draw(sketch[name], name);
-    chart.explain(words, name);
+    draw(sketch, sketch[name], name);
+    chart.explain(words, `stroke ${name}`);
   }
-  if (sketch.fan.length) chart.explain("other trials", "fan");
-  if (sketch.rows) {
-    chart.explain("data", "rows round");
-    drawRows(chart, unpacked(sketch.rows.x, sketch.x), unpacked(sketch.rows.y, sketch.y), sketch);
+  if (sketch.fan.length) chart.explain("other trials", "stroke fan");
+  if (rows) {
+    chart.explain("data", "dot rows");
+    drawRows(chart, unpacked(sweep, rows.x, sketch.x), unpacked(sweep, rows.y, sketch.y), sketch);
   }
+  return chart;
 }
 
-function drawRows(chart, xs, ys, { rows }) {
+function drawRows(chart, xs, ys, { sweep, rows }) {
   const held = sweep.shared[rows.held];
-  const radius = xs.length > 100 ? 2.6 : 4;
-  if (held.includes(1)) chart.explain("held out", "rows round hollow");
+  const radius = xs.length > 100 ? 0.2 : 0.32;
+  if (held.includes(1)) chart.explain("held out", "dot rows hollow");
   return xs.map((x, i) => chart.dot(x, ys[i], held[i] ? "rows hollow" : "rows", radius));
 }
 
-function drawWeights(figure, sketch) {
-  const terms = sweep.shared[sketch.terms];
-  const chart = new Chart(figure, [-0.6, terms.length - 0.4], sketch.y);
-  chart.axes("term", "weight", namedTicks(terms, chart.width));
-  chart.explain("weights of one fit, without the bias", "fit");
-  unpacked(sketch.fit, sketch.y).forEach((weight, i) => {
-    const [xs, top] = [[i - 0.38, i - 0.38, i + 0.38, i + 0.38], weight ?? 0];
+function drawWeights(figure, sketch, others, frame) {
+  const terms = sketch.sweep.shared[sketch.terms];
+  const across = { range: [-0.5, terms.length - 0.5], title: "term", names: terms };
+  const chart = new Chart(figure, across, { range: frame, title: "weight" });
+  const weights = ({ sweep, fit, y }) => unpacked(sweep, fit, y).map((weight) => weight ?? 0);
+  chart.explain("weights of one fit, without the bias", "stroke fit");
+  weights(sketch).forEach((top, i) => {
+    const xs = [i - 0.38, i - 0.38, i + 0.38, i + 0.38];
     add(chart.line(xs, [0, top, top, 0], "bar fit"), "title", {}, terms[i]);
   });
+  for (const other of others) {
+    weights(other).forEach((y, i) => chart.line([i - 0.45, i + 0.45], [y, y], "stroke earlier"));
+  }
+  return chart;
 }
 
-function drawRegions(figure, sketch) {
-  const chart = new Chart(figure, sketch.x, sketch.y);
-  chart.axes(...sweep.inputs);
-  if (sketch.fit !== null) paint(figure.querySelector("canvas"), chart, sweep.shared[sketch.fit]);
+function drawRegions(figure, sketch, others) {
+  const { sweep, rows } = sketch;
+  const [across, up] = [sketch.x, sketch.y].map((range, i) => ({ range, title: sweep.inputs[i] }));
+  const chart = new Chart(figure, across, up);
+  if (sketch.fit !== null) {
+    const { width, height } = chart;
+    add(chart.inside, "image", { href: painted(sketch), width, height, preserveAspectRatio: "none" });
+  }
+  for (const other of others) drawBoundary(chart, other, "earlier");
+  if (sweep.classes.length || others.length) drawBoundary(chart, sketch, "boundary");
   const names = sweep.classes.length ? sweep.classes : ["low", "high"];
   names.slice(0, PALETTE.length).forEach((name, i) => {
-    tint(chart.explain(`${sweep.target}: ${name}`, "round"), PALETTE[i]);
+    tint(chart.explain(`${sweep.target}: ${name}`, "dot").mark, PALETTE[i]);
   });
-  if (sketch.rows) {
-    const { x1, x2, y } = sketch.rows;
-    const dots = drawRows(chart, unpacked(x1, sketch.x), unpacked(x2, sketch.y), sketch);
-    dots.forEach((dot, i) => tint(dot, shade(sweep.shared[y][i]).colour));
+  if (rows) {
+    const [xs, ys] = [unpacked(sweep, rows.x1, sketch.x), unpacked(sweep, rows.x2, sketch.y)];
+    const dots = drawRows(chart, xs, ys, sketch);
+    dots.forEach((dot, i) => tint(dot, PALETTE[classOf(sweep, sweep.shared[rows.y][i])]));
   }
+  return chart;
 }
 
 function tint(element, colour) {
   element.style.setProperty("--colour", `rgb(${colour})`);
 }
 
-// A class's colour, and how sure the value is of it.
-function shade(step) {
-  if (sweep.classes.length > 2) return { colour: PALETTE[step % PALETTE.length], strength: 0.6 };
-  const signed = (2 * step) / sweep.steps - 1;
-  return { colour: PALETTE[signed > 0 ? 1 : 0], strength: Math.min(Math.abs(signed), 1) };
+// Among many classes each step is a class. Otherwise the middle step parts two.
+const manyClasses = (sweep) => sweep.classes.length > 2;
+
+function classOf(sweep, step) {
+  return manyClasses(sweep) ? step % PALETTE.length : Number(step > sweep.steps / 2);
 }
 
-function paint(canvas, chart, grid) {
-  const [width, height] = [Math.round(chart.width), Math.round(chart.height)];
-  Object.assign(canvas, { width, height });
-  Object.assign(canvas.style, { left: `${MARGIN.left}px`, top: `${MARGIN.top}px` });
-  const image = new ImageData(width, height);
+// The square grid in its classes' colours, as the address of an image.
+function painted({ sweep, fit }) {
+  const image = new ImageData(PIXELS, PIXELS);
   // Classes have a sharp boundary, so even an unsure one keeps some colour.
-  const faintest = sweep.classes.length ? 35 : 0;
-  for (let row = 0; row < height; row++) {
-    for (let column = 0; column < width; column++) {
-      const { colour, strength } = shade(sample(grid, column / width, 1 - (row + 1) / height));
-      const pixel = 4 * (row * width + column);
-      image.data.set(colour, pixel);
-      image.data[pixel + 3] = faintest + (95 - faintest) * strength;
-    }
+  const faintest = sweep.classes.length ? 25 : 0;
+  for (let pixel = 0; pixel < PIXELS ** 2; pixel++) {
+    const [row, column] = [Math.floor(pixel / PIXELS) + 0.5, (pixel % PIXELS) + 0.5];
+    const step = stepAt(sweep, sweep.shared[fit], column / PIXELS, 1 - row / PIXELS);
+    const sure = manyClasses(sweep) ? 0.6 : Math.min(Math.abs((2 * step) / sweep.steps - 1), 1);
+    image.data.set(PALETTE[classOf(sweep, step)], 4 * pixel);
+    image.data[4 * pixel + 3] = faintest + (85 - faintest) * sure;
   }
+  const canvas = Object.assign(document.createElement("canvas"), { width: PIXELS, height: PIXELS });
   canvas.getContext("2d").putImageData(image, 0, 0);
+  return canvas.toDataURL();
 }
 
-// The square grid's value at (u, v) in [0, 1)²: interpolated, or among many classes the nearest.
-function sample(grid, u, v) {
-  const side = Math.round(Math.sqrt(grid.length));
+// The grid's value at (u, v) in [0, 1)²: interpolated, or among many classes the nearest.
+function stepAt(sweep, grid, u, v) {
+  const side = Math.sqrt(grid.length);
   const [x, y] = [u * (side - 1), v * (side - 1)];
-  if (sweep.classes.length > 2) return grid[Math.round(x) * side + Math.round(y)];
+  if (manyClasses(sweep)) return grid[Math.round(x) * side + Math.round(y)];
   const corner = Math.floor(x) * side + Math.floor(y);
   const along = (start) => grid[start] + (grid[start + 1] - grid[start]) * (y % 1);
   return along(corner) + (along(corner + side) - along(corner)) * (x % 1);
+}
+
+// Marching squares: in each cell, the places where its edges change class are joined at their mean.
+function drawBoundary(chart, { sweep, fit, x, y }, style) {
+  const grid = sweep.shared[fit] ?? [];
+  const side = Math.sqrt(grid.length);
+  const crossing = ([from, to]) => {
+    if (classOf(sweep, grid[from]) === classOf(sweep, grid[to])) return [];
+    const share = manyClasses(sweep) ? 0.5 : (sweep.steps / 2 - grid[from]) / (grid[to] - grid[from]);
+    const [column, row] = [Math.floor(from / side), from % side];
+    return [to === from + 1 ? [column, row + share] : [column + share, row]];
+  };
+  const [xs, ys] = [[], []];
+  const within = ([low, high], index) => low + ((high - low) * index) / (side - 1);
+  for (let corner = 0; corner < grid.length - side; corner++) {
+    if (corner % side === side - 1) continue;
+    const [a, b, c, d] = [corner, corner + 1, corner + side, corner + side + 1];
+    const ends = [[a, b], [c, d], [a, c], [b, d]].flatMap(crossing);
+    const middle = [0, 1].map((i) => ends.reduce((sum, end) => sum + end[i], 0) / ends.length);
+    for (const end of ends) {
+      xs.push(within(x, end[0]), within(x, middle[0]), null);
+      ys.push(within(y, end[1]), within(y, middle[1]), null);
+    }
+  }
+  chart.line(xs, ys, `stroke ${style}`);
 }

@@ -1,0 +1,166 @@
+"""One page's work: the fits to this data set first, then their mean over ever more trials."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from overfit.config.yaml import dump_yaml
+from overfit.core.errors import InputError
+from overfit.core.progress import listening
+from overfit.core.table import Table, show
+from overfit.engine.plan import Plan
+from overfit.explore.controls import controls, name_of, overruled
+from overfit.explore.rows import editable_rows, with_rows
+from overfit.explore.scene import Scene, State, text_of
+from overfit.parallel.batches import Executor
+from overfit.parallel.local import Pool
+from overfit.report.page.explorer import explorer
+from overfit.results.results import Results
+from overfit.workflows.experiment import compute
+
+Send = Callable[[dict[str, Any]], object]
+
+_AT_ONCE = 2  # answers under way: the newest, and an older one that has yet to notice
+_SECONDS_OF_QUIET = 0.12  # before the mean is begun, which would only slow a dragged slider
+_SECONDS_BETWEEN_REPORTS = 0.1
+_GROWTH, _FEWEST_TRIALS = 4, 5
+
+
+class Superseded(BaseException):
+    """Ends work that nobody waits for. Code that contains a fit's errors lets it through."""
+
+
+class Session:
+    """Each request is answered on a thread of its own, which never holds up the program's end."""
+
+    def __init__(self, origin: Plan, executor: Executor, send: Send) -> None:
+        self._origin, self._executor, self._send = origin, executor, send
+        self._seats = threading.Semaphore(_AT_ONCE)
+        self._stale = threading.Event()
+
+    def change(self, number: int, state: State) -> None:
+        self.cancel()
+        self._stale = threading.Event()
+        answer = Answer(self._origin, state, number, self._send, self._stale)
+        threading.Thread(target=self._seated, args=[answer], daemon=True).start()
+
+    def save(self, number: int, state: State) -> None:
+        answer = Answer(self._origin, state, number, self._send, threading.Event())
+        threading.Thread(target=answer.give, args=[answer.config], daemon=True).start()
+
+    def cancel(self) -> None:
+        self._stale.set()
+
+    def _seated(self, answer: "Answer") -> None:
+        with self._seats:
+            answer.give(lambda scene: answer.fits(scene, self._executor))
+
+
+class Answer:
+    """The messages that follow from one state of the page. live.js has a function for each kind."""
+
+    def __init__(
+        self, origin: Plan, state: State, number: int, send: Send, stale: threading.Event
+    ) -> None:
+        self._origin, self._state, self._number = origin, state, number
+        self._send, self._stale, self._reported = send, stale, time.monotonic()
+
+    def give(self, work: Callable[[Scene], None]) -> None:
+        scene = None
+        with suppress(Superseded):
+            try:
+                self._check()
+                work(scene := Scene(self._origin, self._state))
+            except InputError as error:
+                offered = controls(scene or Scene(self._origin, {}))
+                name = error.key and name_of(error.key)
+                self._say("fault", name=name, message=error.message, controls=offered)
+            except Exception as error:
+                traceback.print_exc()
+                self._say("fault", message=f"{error!r} was not expected. The terminal says more.")
+
+    def fits(self, scene: Scene, executor: Executor) -> None:
+        plan = with_rows(scene.plan, scene.state.get("rows"))
+        results = self._compute(plan, 1, Pool(1), 0, 1)
+        self._say(
+            "fit",
+            sweep=explorer(results),
+            controls=controls(scene),
+            start=_start(scene),
+            rows=editable_rows(plan) if results.fits.size else None,
+            another=_another_sample(scene),
+            overruled=overruled(scene),
+            averaged=plan.trials > 1,
+            warnings=results.summary["warnings"],
+        )
+        self._stale.wait(_SECONDS_OF_QUIET)
+        counts = _trial_counts(plan.trials)
+        for number, trials in enumerate(counts):
+            before, share = sum(counts[:number]) / sum(counts), trials / sum(counts)
+            results = self._compute(plan, trials, executor, before, share)
+            sweep = explorer(replace(results, fits=Table(), weights=Table()))
+            self._say("mean", sweep=sweep, trials=plan.trials, warnings=results.summary["warnings"])
+
+    def config(self, scene: Scene) -> None:
+        """With the figures that the page shows."""
+        plan = with_rows(scene.plan, scene.state.get("rows"))
+        config = plan.resolved()
+        for name, values in plan.points.items():
+            shown = [v for v in values.tolist() if scene.state.get(name) in (show(v), str(v))]
+            if shown and plan.all_jobs[0].grid is not None:
+                config["figures"] = [{"x": name}, {"type": "fits", "at": {name: shown[0]}}]
+        self._say("config", name=f"{plan.document.name}.yaml", text=dump_yaml(config))
+
+    def _compute(
+        self, plan: Plan, trials: int, executor: Executor, before: float, share: float
+    ) -> Results:
+        """The first so many trials, which are a `share` of the progress bar."""
+
+        def progress(done: float) -> None:
+            self._check()
+            if time.monotonic() > self._reported + _SECONDS_BETWEEN_REPORTS:
+                self._reported = time.monotonic()
+                self._say("progress", share=before + share * done)
+
+        self._check()
+        with listening(lambda _: self._check()):
+            fewer = replace(plan, config=plan.config.model_copy(update={"trials": trials}))
+            return compute(fewer, executor, progress)
+
+    def _check(self) -> None:
+        if self._stale.is_set():
+            raise Superseded
+
+    def _say(self, kind: str, **parts: Any) -> None:
+        self._check()
+        self._send({"number": self._number, "kind": kind, **parts})
+
+
+def _trial_counts(trials: int) -> list[int]:
+    """Each run starts afresh, so that the last is `overfit run`'s own. The others add a third."""
+    counts = [trials] if trials > 1 else []
+    while counts and counts[0] // _GROWTH >= _FEWEST_TRIALS:
+        counts.insert(0, counts[0] // _GROWTH)
+    return counts
+
+
+def _start(scene: Scene) -> str | None:
+    """Where the slider opens: at the config's own value, if it has just one."""
+    fixed = scene.variant.values.get(scene.along or "")
+    return None if fixed is None else text_of(fixed)
+
+
+def _another_sample(scene: Scene) -> dict[str, Any] | None:
+    """The setting that draws other rows, or another split, and keeps the target."""
+    [job, *_] = scene.plan.all_jobs
+    if job.source.random_target and "data.sample" in scene.fields:
+        return {"name": name_of("data.sample"), "value": scene.values.get("data.sample", 0) + 1}
+    setup = job.setup
+    drawn = scene.values.keys() & {"data.n", "data.test_fraction", "training", "ensemble"}
+    if drawn or "rows" in scene.state or (setup.validation and setup.validation.method != "loo"):
+        return {"name": "seed", "value": scene.plan.config.seed + 1}
+    return None
