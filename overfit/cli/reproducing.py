@@ -19,7 +19,7 @@ from overfit.report.scorecard import PLUS_MINUS, Claim, Entry, Kind, Scorecard
 from overfit.results.results import FORMAT
 from overfit.results.store import SUMMARY
 from overfit.workflows.reproduce import SCORECARD, Reproduction, find_configs
-from overfit.workflows.saving import ROOT
+from overfit.workflows.saving import INDEX, ROOT
 
 _GOOD, _BAD = "green", "bold red"
 

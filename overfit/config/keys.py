@@ -106,7 +106,7 @@ def block_of(key: str) -> str:
 def column(key: str) -> str:
     """The column of a swept key: its short name, where that can mean nothing else."""
     name = short(key)
-    namesakes = any(short(other) == name and other != key for other in every_key())
+    namesakes = every_key().keys() & ({name, *(f"{block}.{name}" for block in BLOCKS)} - {key})
     return key if name in _TAKEN or namesakes else name
 
 

@@ -131,7 +131,8 @@ def _without_bias(weights: Table) -> Table:
 
 def _fit_range(fits: list[Table], rows: list[Table]) -> Range:
     """From the data, and the target without its spikes. Never from the fits, which may be wild."""
-    targets = [np.quantile(table["target"], (0.02, 0.98)) for table in fits if "target" in table]
+    distinct = {table["target"].tobytes(): table["target"] for table in fits if "target" in table}
+    targets = [np.quantile(target, (0.02, 0.98)) for target in distinct.values()]
     return _extent(np.concatenate([[], *targets, *(table["y"] for table in rows if "y" in table)]))
 
 
