@@ -1,5 +1,5 @@
 title: The augmented error is nearer to Eout than Ein is
-topic: 3.4 Weight decay
+topic: 3.5 Weight decay
 about: >-
   Ein flatters a fit, because the fit was tuned to those rows. Eaug = Ein + (λ/N) Ω(w) adds a
   charge for large weights, which makes up part of the gap. It is still no estimate of Eout: past

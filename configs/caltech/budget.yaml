@@ -1,5 +1,5 @@
 title: A budget on the weights is a penalty in another form
-topic: 3.3 Weight decay
+topic: 3.4 Weight decay
 about: >-
   Least squares wants the weights (0.8, 2). Under a budget Ω(w) ≤ 1 the best weights lie where
   a contour of Ein touches the allowed region: on the side of the L2 ball, but at a corner of

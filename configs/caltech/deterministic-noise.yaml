@@ -1,5 +1,5 @@
 title: A more complex target needs more weight decay
-topic: 3.6 Weight decay
+topic: 3.7 Weight decay
 about: >-
   There is no noise on y here, but the target's order is 15, 30 or 100 and the model's degree
   is 15. What the model cannot express pulls the fit about just as noise would, which is why

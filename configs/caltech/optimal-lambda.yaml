@@ -1,5 +1,5 @@
 title: More noise needs more weight decay
-topic: 3.5 Weight decay
+topic: 3.6 Weight decay
 about: >-
   A polynomial of degree 15 is fitted to 30 points from a random target of the same degree.
   Without noise any penalty only hurts. With noise the best λ is σ² Σ 1/(2q+1) = 2.37 σ²,

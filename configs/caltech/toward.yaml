@@ -1,5 +1,5 @@
 title: Shrinking toward a good guess beats shrinking to 0
-topic: 4.2 Other penalties
+topic: 4.3 Other penalties
 about: >-
   The penalty ‖w − w₀‖² pulls the weights to w₀, and plain weight decay is the guess w₀ = 0.
   The target's weights are 1, 2, −1, −2, 0, 0. A guess near them takes a large λ with little

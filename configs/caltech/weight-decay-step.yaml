@@ -1,5 +1,5 @@
 title: Shrinking and moving, step by step, reaches the closed form
-topic: 3.7 Weight decay
+topic: 3.8 Weight decay
 about: >-
   A step of gradient descent on Eaug has two parts: it shrinks the weights by the factor
   1 − 2ηλ/N, which gives weight decay its name, and it moves them against the gradient of Ein.

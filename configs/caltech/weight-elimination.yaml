@@ -1,5 +1,5 @@
 title: Elimination keeps a few weights, where decay keeps them all
-topic: 4.6 Other penalties
+topic: 4.7 Other penalties
 about: >-
   Two of ten inputs matter, and the network has 61 weights. Decay charges w², so it spreads the
   work over many middling weights. Elimination charges w²/(β² + w²), which is about 1 for any

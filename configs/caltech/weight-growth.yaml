@@ -1,5 +1,5 @@
 title: A bad regularizer only harms, and validation turns it off
-topic: 4.3 Other penalties
+topic: 4.4 Other penalties
 about: >-
   Weight growth, Ω = Σ 1/w², punishes small weights. Under weight decay Eout dips before it rises;
   under growth it rises at once. Validation guards against such a mistake: most trials choose λ =

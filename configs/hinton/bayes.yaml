@@ -1,5 +1,5 @@
 title: Averaging over the posterior beats a single sample from it
-topic: 6.2 Averaging
+topic: 6.3 Averaging
 about: >-
   Ten points leave many polynomials plausible. Each member is one of them, sampled from the
   posterior by gradient descent with noise (Langevin dynamics). Averaging lowers the variance and

@@ -1,5 +1,5 @@
 title: Every cure beats the plain network
-topic: 5.8 Networks
+topic: 5.11 Networks
 about: >-
   A network with 200 logistic units learns ten symbols from 150 noisy images, and grows far too
   sure of itself. Fewer units, early stopping and weight decay each lower its cross-entropy on

@@ -1,4 +1,5 @@
 title: The average of unlike models beats each of them
+topic: 6.2 Averaging
 about: >-
   A polynomial, Gaussian bumps and a relu network make different mistakes on the same points, and
   these partly cancel in their average. It is sure to beat their mean error. It beats the best of

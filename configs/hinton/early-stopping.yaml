@@ -1,5 +1,5 @@
 title: Stop training before the network fits the noise
-topic: 5.2 Networks
+topic: 5.4 Networks
 about: >-
   A network trains on 20 noisy points of a sine, and 20 more are held out. It learns the sine
   first and the noise later, so Ein keeps falling while Eval and Eout turn up. Early stopping

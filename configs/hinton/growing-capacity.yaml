@@ -1,4 +1,5 @@
 title: A network's capacity grows as it trains
+topic: 5.3 Networks
 about: >-
   This network has 31 weights, which start very small. Its effective number of parameters is
   measured from how closely the fits follow the noise. It first learns a linear function, and stays

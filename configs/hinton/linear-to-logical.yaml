@@ -1,4 +1,5 @@
 title: As decay is relaxed, a network goes from a line to a curve to steps
+topic: 5.2 Networks
 about: >-
   Small weights keep tanh units in their straight middle, so the whole network is nearly linear.
   Larger ones let them bend, and very large ones turn them into switches. The target is two steps,

@@ -1,5 +1,5 @@
 title: More data is the best cure for overfitting
-topic: 2.1 More data, and fewer parameters
+topic: 2.2 More data, and fewer parameters
 about: >-
   Learning curves for a model that can express the target. As N grows, Ein rises and Eout falls
   toward the noise, σ² = 0.5, which no fit can beat. Weight decay at its best λ helps much on a

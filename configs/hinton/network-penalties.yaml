@@ -1,5 +1,5 @@
 title: L2, L1 and a norm constraint each beat the plain network
-topic: 5.5 Networks
+topic: 5.8 Networks
 about: >-
   A network needs large weights to bend through noisy points. L2 charges for their squares, L1
   charges for their sizes and sets most of them to 0, and max_norm caps the length of each unit's

@@ -1,5 +1,5 @@
 title: Noise on the weights or the activities regularizes a network
-topic: 5.6 Networks
+topic: 5.9 Networks
 about: >-
   In every training step, Gaussian noise is added to the weights or to the outputs of the hidden
   units. A fit that threads through each point needs precise values and does not survive that, so

@@ -1,5 +1,5 @@
 title: Do not stop at the first rise in Eval
-topic: 5.3 Networks
+topic: 5.6 Networks
 about: >-
   Steps on five rows at a time make Eval jump from epoch to epoch, so its first rise comes long
   before its minimum. With patience, training goes on for so many epochs after the best one so

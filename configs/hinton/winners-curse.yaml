@@ -1,5 +1,5 @@
 title: The best of many models looks better than chance, and is not
-topic: 7.6 Validation
+topic: 7.7 Validation
 about: >-
   The target is pure noise of variance 1, so no model can have an Eout below 1. Each model
   predicts from one input, and the winner is the one with the lowest error on 10 held-out rows.

@@ -1,5 +1,5 @@
 title: Changed copies of the images work like more data
-topic: 2.3 More data, and fewer parameters
+topic: 2.5 More data, and fewer parameters
 about: >-
   A network learns ten symbols from ten noisy images of each. Augmentation changes every image at
   random in every epoch, in ways that keep its class, so the network cannot learn the pixels by

@@ -1,5 +1,5 @@
 title: Dropout keeps a network from fitting the noise
-topic: 5.7 Networks
+topic: 5.10 Networks
 about: >-
   Two classes overlap, and a plain network bends its boundary around every stray point. Dropout
   switches off a random share of the hidden units in each step, so no unit can count on another

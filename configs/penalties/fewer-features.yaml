@@ -1,5 +1,5 @@
 title: A few features beat the full set
-topic: 2.4 More data, and fewer parameters
+topic: 2.6 More data, and fewer parameters
 about: >-
   Twenty correlated inputs and 30 rows: least squares overfits. Only the first four inputs matter,
   so dropping the rest helps most, if one knows which they are. Principal components need no such

@@ -1,5 +1,5 @@
 title: A few varied examples beat many narrow ones
-topic: 2.2 More data, and fewer parameters
+topic: 2.4 More data, and fewer parameters
 about: >-
   Half of all apples are green. A sample with only red ones teaches that apples are redder than
   oranges, and more of the same only makes the model surer of it. A small sample with both

@@ -1,5 +1,5 @@
 title: L1 selects, L2 only shrinks
-topic: 4.4 Other penalties
+topic: 4.5 Other penalties
 about: >-
   Only x1, x2 and x3 of the eight inputs matter. As λ grows, L1 sets one weight after another to
   exactly 0, the useless ones mostly first. L2 shrinks the large weights by much the same factor

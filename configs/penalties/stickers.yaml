@@ -1,5 +1,5 @@
 title: L1 drops the sticker, and too much drops a real feature
-topic: 4.5 Other penalties
+topic: 4.6 Other penalties
 about: >-
   Apples are smoother and smaller than oranges. In the sample, and only there, a sticker also goes
   with the class on 30% of the fruit. L1 removes the sticker first and Eout falls; too much L1

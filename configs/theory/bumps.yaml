@@ -1,4 +1,5 @@
 title: As λ grows, the bias rises and the variance falls
+topic: 3.3 Weight decay
 about: >-
   The set-up of Bishop's figures 3.5 and 3.6: 25 noisy points of sin 2πx, and 24 Gaussian bumps with
   a bias, all penalised. The book gives neither the width of the bumps nor the noise, so 0.1 and

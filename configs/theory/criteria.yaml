@@ -1,4 +1,5 @@
 title: Four estimates of Eout, and what each chooses
+topic: 7.4 Validation
 about: >-
   Cp, BIC and GCV estimate Eout from Ein and the number of weights, with no rows held out. Like
   leave-one-out, all are lowest at degree 3, and Cp and GCV stay close to the true Eout. Leave-one-out

@@ -1,4 +1,5 @@
 title: Eout peaks where the weights equal the rows, and weight decay removes the peak
+topic: 2.7 More data, and fewer parameters
 about: >-
   The target uses 120 inputs, and the model the first p of them, on 40 rows. Least squares is worst at
   p = N, where it can just fit every row. Beyond that, the fit with the smallest weights gets better

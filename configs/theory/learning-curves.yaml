@@ -1,4 +1,5 @@
 title: Ein rises and Eout falls to the same level, the bias and the noise
+topic: 2.1 More data, and fewer parameters
 about: >-
   A line and a polynomial of degree 7 are fitted to evenly spaced, noisy points of sin πx. The line
   settles quickly, at a high error. The polynomial needs more points, and then does better. Where

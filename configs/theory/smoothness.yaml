@@ -1,4 +1,5 @@
 title: Charging for curvature pays where the target is smooth
+topic: 4.2 Other penalties
 about: >-
   One cubic spline is fitted under two penalties: ∫ g″², which is "prefer smoother hypotheses" taken
   literally, and plain decay of its weights. They are compared at equal effective parameters. On a

@@ -1,4 +1,5 @@
 title: Stopping early and weight decay agree at equal effective parameters
+topic: 5.5 Networks
 about: >-
   Gradient descent from 0 fits the strong directions of a linear model first, and weight decay
   shrinks the weak ones most. So both trace nearly one curve of Eout against the effective number of

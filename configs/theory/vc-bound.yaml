@@ -1,4 +1,5 @@
 title: The VC bound holds, and is loose
+topic: 2.3 More data, and fewer parameters
 about: >-
   A straight boundary in the plane has VC dimension d = 3. With probability 1 − δ, Eout − Ein is
   then at most √((8/N) ln(4((2N)^d + 1)/δ)), whatever the data and however the boundary is chosen.

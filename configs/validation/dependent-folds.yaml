@@ -1,5 +1,5 @@
 title: One run's error bar understates the spread of cross-validation
-topic: 7.4 Validation
+topic: 7.5 Validation
 about: >-
   A run's error bar treats its held-out losses as independent. They are not: every row that is
   held out in one fold is trained on in all the others. Here eval_bar is the bar that a single

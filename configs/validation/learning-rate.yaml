@@ -1,5 +1,5 @@
 title: Epochs and learning rate set the effective complexity
-topic: 5.4 Networks
+topic: 5.7 Networks
 about: >-
   The same network trains at three learning rates. It starts smooth and bends more the further
   its weights travel, so more epochs and larger steps both act like a bigger model. After 100

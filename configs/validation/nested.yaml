@@ -1,5 +1,5 @@
 title: Validation overfits too, and nested validation does not
-topic: 7.7 Validation
+topic: 7.8 Validation
 about: >-
   Leave-one-out chooses among 25 models: how many inputs to use, and how much weight decay. The
   winner's Eval is too low, since it won partly by luck. Nested validation repeats the whole

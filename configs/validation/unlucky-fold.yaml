@@ -1,5 +1,5 @@
 title: One class in one fold ruins the estimate
-topic: 7.5 Validation
+topic: 7.6 Validation
 about: >-
   These made-up fruit are easy to tell apart, but the table is sorted by class. Three folds in
   file order each hold out a whole class, which the model has then never seen, so it gets every

@@ -69,7 +69,7 @@ class Table(dict[str, Array]):
     def groups(self, names: Sequence[str]) -> dict[tuple[Any, ...], Array]:
         """The row numbers for each combination of these columns, in order of appearance."""
         found: dict[tuple[Any, ...], list[int]] = {}
-        columns = [np.where(self[n] == self[n], self[n], None).tolist() for n in names]
+        columns = [np.where(self[n] == self[n], self[n], np.array(None)).tolist() for n in names]
         for index, key in enumerate(zip(*columns, strict=True) if names else [()] * self.size):
             found.setdefault(key, []).append(index)
         return {key: np.array(rows) for key, rows in found.items()}

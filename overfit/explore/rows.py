@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
+from overfit.config import keys
 from overfit.config.document import Document
 from overfit.core.block import Number
 from overfit.core.errors import InputError
@@ -21,7 +22,7 @@ def editable_rows(plan: Plan) -> list[list[float]] | None:
     """The first trial's, if the whole line is fitted to the same ones and they can be drawn."""
     job = plan.all_jobs[0]
     layout = job.source.layout
-    if plan.conditions or job.grid is None or job.source.rows > _MOST_ROWS:
+    if not _shares_rows(plan) or job.grid is None or job.source.rows > _MOST_ROWS:
         return None
     batch = job.source.draw(plan.pilot).batch
     y = decode_classes(batch.y[0]) if layout.classes else batch.y[0, :, 0]
@@ -34,7 +35,7 @@ def editable_rows(plan: Plan) -> list[list[float]] | None:
 
 def with_rows(plan: Plan, text: str | None) -> Plan:
     """The plan on these rows in place of its own. Drawn data keeps its target, and so its Eout."""
-    if not text or plan.conditions:
+    if not text or not _shares_rows(plan):
         return plan
     try:
         rows: list[list[Any]] = _ROWS.validate_json(text)
@@ -51,3 +52,7 @@ def with_rows(plan: Plan, text: str | None) -> Plan:
         rows = [[*row[:-1], *(names.get(y, y) for y in row[-1:])] for row in rows]
     config |= {"data": data | {"rows": rows}, "trials": 1, "bias_variance": False}
     return prepare(Document(config, plan.document.name))
+
+
+def _shares_rows(plan: Plan) -> bool:
+    return not any(keys.block_of(key) == "data" for variant in plan.jobs for key in variant.axes)

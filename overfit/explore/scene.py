@@ -19,7 +19,7 @@ from overfit.config.setups import Setups
 from overfit.config.values import AUTO, axis_values
 from overfit.config.variants import Variant, nest
 from overfit.config.yaml import parse_value
-from overfit.core.block import trait
+from overfit.core.block import as_list, trait
 from overfit.core.errors import InputError, about, suggest
 from overfit.core.table import as_text, cell
 from overfit.data.source import Drawn
@@ -58,9 +58,8 @@ class Scene:
         self.variant: Variant = self.variants[name]
 
         # All by dotted key: what the config says, and then what the page makes of it.
-        middles = {key: axis[len(axis) // 2] for key, axis in self.variant.axes.items()}
         run = {key: getattr(origin.config, key) for key in OF_THE_RUN}
-        self.written = run | self.variant.values | middles
+        self.written = run | _at_the_middle(self.variant)
         penalty = "l2" if any(self.written.get(k) is not None for k in (LAMBDA, BUDGET)) else "none"
         given = self.written | self._changes()
         given["regularizer.type"] = given.get("regularizer.type") or penalty
@@ -147,19 +146,35 @@ class Scene:
         return {k: v for k, v in values.items() if v is not None or k.startswith(keys.PARAMS)}
 
     def _kind(self, block: str, given: dict[str, Any]) -> Any:
-        """The block's class, or None if it is switched off."""
+        """The block's class, or None if it is switched off. An average has no model of its own."""
         if block in keys.FAMILIES:
-            return keys.kinds(block)[given[f"{block}.type"]]
+            return keys.kinds(block).get(given.get(f"{block}.type", ""))
+        model = self._kind("model", given)
+        if block == "training" and model and model.always_trained:
+            return keys.BLOCKS[block]
         named = any(keys.block_of(k) == block and v is not None for k, v in self.written.items())
-        needed = block == "training" and self._kind("model", given).always_trained
         on = given[block] is not None if block in given else named
-        return keys.BLOCKS[block] if on or needed else None
+        return keys.BLOCKS[block] if on else None
+
+    @cached_property
+    def _members(self) -> dict[str, dict[str, Any]]:
+        """The variants that this one averages, each with the keys that make it what it is."""
+        averaged = self.values.get("ensemble.type") == "average"
+        names = as_list(self.values.get("ensemble.of")) if averaged else ()
+        return {
+            name: {k: v for k, v in _at_the_middle(variant).items() if keys.is_candidate(k)}
+            for name, variant in self.variants.items()
+            if name and name in names
+        }
 
     @cached_property
     def setup(self) -> Setup:
         """At one point, which shows the defaults and the keys that have no effect."""
-        variant = Variant({k: v for k, v in self.values.items() if k not in OF_THE_RUN})
-        return Setups(Config(), [variant], Document({})).at(variant, {})
+        values = {key: value for key, value in self.values.items() if key not in OF_THE_RUN}
+        shared = {key: value for key, value in values.items() if not keys.is_candidate(key)}
+        members = [Variant(shared | own, name=name) for name, own in self._members.items()]
+        variant = Variant(values)
+        return Setups(Config(), [variant, *members], Document({})).at(variant, {})
 
     @cached_property
     def idle(self) -> Mapping[str, str]:
@@ -218,8 +233,18 @@ class Scene:
 
     @cached_property
     def plan(self) -> Plan:
-        values = {key: value for key, value in self.values.items() if key not in self.setup.idle}
         sweep = {self.along: self._axis(self.along)} if self.along else {}
-        head = {"title": self.origin.config.title, "memory": self.origin.config.memory}
-        config = head | nest({k: v for k, v in values.items() if k not in sweep}) | {"sweep": sweep}
-        return prepare(Document(config, self.origin.document.name))
+        unused = {*self.setup.idle, *sweep}
+        values = {key: value for key, value in self.values.items() if key not in unused}
+        config = self.origin.config.model_dump(include={"title", "memory"})
+        if self._members:
+            average = {key: values[key] for key in ("ensemble.type", "ensemble.of")}
+            config["compare"] = {self.variant.name: average} | self._members
+            values = {key: value for key, value in values.items() if not keys.is_candidate(key)}
+        return prepare(
+            Document(config | nest(values) | {"sweep": sweep}, self.origin.document.name)
+        )
+
+
+def _at_the_middle(variant: Variant) -> dict[str, Any]:
+    return variant.values | {key: axis[len(axis) // 2] for key, axis in variant.axes.items()}

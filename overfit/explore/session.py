@@ -19,7 +19,7 @@ from overfit.explore.scene import Scene, State, text_of
 from overfit.parallel.batches import Executor
 from overfit.parallel.local import Pool
 from overfit.report.page.explorer import explorer
-from overfit.results.results import Results
+from overfit.results.results import TABLES, Results
 from overfit.workflows.experiment import compute
 
 Send = Callable[[dict[str, Any]], object]
@@ -109,10 +109,13 @@ class Answer:
         """With the figures that the page shows."""
         plan = with_rows(scene.plan, scene.state.get("rows"))
         config = plan.resolved()
-        for name, values in plan.points.items():
-            shown = [v for v in values.tolist() if scene.state.get(name) in (show(v), str(v))]
-            if shown and plan.all_jobs[0].grid is not None:
-                config["figures"] = [{"x": name}, {"type": "fits", "at": {name: shown[0]}}]
+        name = name_of(scene.along) if scene.along else "epoch"
+        position = scene.state.get(name)
+        shown = [
+            value for value in plan.points.levels(name) if position in (show(value), str(value))
+        ]
+        if shown and plan.all_jobs[0].grid is not None and "compare" not in config:
+            config["figures"] = [{"x": name}, {"type": "fits", "at": {name: shown[0]}}]
         self._say("config", name=f"{plan.document.name}.yaml", text=dump_yaml(config))
 
     def _compute(
@@ -129,7 +132,7 @@ class Answer:
         self._check()
         with listening(lambda _: self._check()):
             fewer = replace(plan, config=plan.config.model_copy(update={"trials": trials}))
-            return compute(fewer, executor, progress)
+            return _first_variant(compute(fewer, executor, progress))
 
     def _check(self) -> None:
         if self._stale.is_set():
@@ -138,6 +141,14 @@ class Answer:
     def _say(self, kind: str, **parts: Any) -> None:
         self._check()
         self._send({"number": self._number, "kind": kind, **parts})
+
+
+def _first_variant(results: Results) -> Results:
+    """Any others are the members of an average, and were only there to define it."""
+    for name in TABLES:
+        if "variant" in (table := getattr(results, name)):
+            setattr(results, name, table.where(variant=results.curves["variant"][0]))
+    return results
 
 
 def _trial_counts(trials: int) -> list[int]:
