@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -55,3 +56,14 @@ def cli(tmp_path, monkeypatch, capsys):
 
     monkeypatch.chdir(tmp_path)
     return cli
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, or with OVERFIT_BROWSER=firefox the Firefox on the PATH."""
+    name = os.environ.get("OVERFIT_BROWSER", "chromium")
+    if not (program := shutil.which(name)):
+        pytest.skip(f"there is no {name} on the PATH")
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        channel = {"channel": "moz-firefox"} if name == "firefox" else {}
+        yield getattr(playwright, name).launch(executable_path=program, **channel)

@@ -2,7 +2,8 @@
 
 scene     a config with the page's changes, cut down to one line of its sweep
 controls  what the page offers, from the schema and the registries
-session   one page's work: this data set first, then the mean over ever more trials
+answer    what follows a change: this data set first, then the mean over ever more trials
+backend   the process that computes it, and how older work is ended
 server    the page and its socket, on this machine only
 """
 

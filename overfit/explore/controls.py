@@ -9,7 +9,7 @@ from overfit.config.resolved import flatten
 from overfit.core.block import trait
 from overfit.core.errors import InputError
 from overfit.explore.scene import OF_THE_RUN, OPTIONAL, Scene, text_of
-from overfit.explore.stops import is_flag
+from overfit.explore.stops import accepts, is_flag
 
 Control = dict[str, Any]
 
@@ -44,7 +44,10 @@ def overruled(scene: Scene) -> dict[str, list[str]]:
 
 def name_of(key: str) -> str:
     """What the address calls a key."""
-    return key if key in OF_THE_RUN or key in keys.BLOCKS else keys.column(key)
+    if key in OF_THE_RUN or key in keys.BLOCKS:
+        return key
+    # A fault may lie inside a value, as in regularizer.matrix.0.
+    return keys.column(key if key.startswith(keys.PARAMS) else ".".join(key.split(".")[:2]))
 
 
 def _of_the_page(scene: Scene) -> Iterator[Control]:
@@ -87,9 +90,10 @@ def _control(scene: Scene, key: str, value: Any) -> Control | None:
         return control if len(choices) > 1 else None
     if is_flag(info, scene.own(key)):
         return control | {"flag": True}
-    if (words := keys.words(info.annotation)) and not isinstance(info.default, list):
+    words = keys.words(info.annotation)
+    if words and not any(accepts(info, other) for other in (2, words[:1])):
         default = [("", "default")] if info.default is None else []
-        return control | {"options": default + _options(words)}
+        return control | {"options": default + _options(map(text_of, words))}
     if len(stops := scene.stops(key)) > 1:
         return control | {"stops": [text_of(stop) for stop in stops]}
     return control if len(text_of(scene.written.get(key))) <= _LONGEST_TYPED else None

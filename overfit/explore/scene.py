@@ -24,7 +24,7 @@ from overfit.core.errors import InputError, about, suggest
 from overfit.core.table import as_text, cell
 from overfit.data.source import Drawn
 from overfit.engine.plan import Plan
-from overfit.explore.stops import first_value, stops, sweep_around
+from overfit.explore.stops import accepts, first_value, stops, sweep_around
 from overfit.models.model import Setup
 from overfit.models.penalties import BUDGET, LAMBDA
 from overfit.workflows.experiment import prepare
@@ -38,6 +38,7 @@ OPTIONAL = [block for block in keys.BLOCKS if block not in keys.FAMILIES]
 _OF_THE_PAGE = ("variant", "along", "values", "rows", "epoch")
 _NESTED = "validation.nested"  # its folds cost six times as much, and the page does not show them
 _USUAL_ROWS = 30
+_ANY_TEXT = ("a b.csv", ["a b.csv"], {"a": "a b.csv"})  # which no formula and no fixed word is
 
 
 def text_of(value: Any) -> str:
@@ -77,7 +78,11 @@ class Scene:
         if key in keys.FILES:
             return {Path(file).name: file for file in self.own(key)}
         numeric = all(isinstance(value, int | float) for value in self.own(key))
-        if key in NAMING or (key.startswith(keys.PARAMS) and not (numeric and self.own(key))):
+        if (
+            key in NAMING
+            or _is_plugins_text(key)
+            or (key.startswith(keys.PARAMS) and not (numeric and self.own(key)))
+        ):
             return {text_of(value): value for value in self.own(key)}
         if (block := keys.block_of(key)) in keys.FAMILIES and key == f"{block}.type":
             naming = {keys.short(name) for name in NAMING}
@@ -244,6 +249,18 @@ class Scene:
         return prepare(
             Document(config | nest(values) | {"sweep": sweep}, self.origin.document.name)
         )
+
+
+def _is_plugins_text(key: str) -> bool:
+    """Only the plugin knows whether such a key names a file."""
+    block, name = keys.block_of(key), keys.short(key)
+    if block not in keys.FAMILIES or name in keys.BLOCKS[block].key_fields():
+        return False
+    plugins: list[Any] = [
+        kind for kind in keys.FAMILIES[block].registry.values() if not kind.is_ours()
+    ]
+    fields = [kind.key_fields()[name] for kind in plugins if name in kind.key_fields()]
+    return any(accepts(info, text) for info in fields for text in _ANY_TEXT)
 
 
 def _at_the_middle(variant: Variant) -> dict[str, Any]:

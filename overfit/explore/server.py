@@ -1,15 +1,14 @@
 """The page and its socket. Only this machine's browser can reach them, and only from this page."""
 
 import asyncio
-import json
 import threading
 import webbrowser
-from collections.abc import Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 from tornado.web import Application, RequestHandler
@@ -19,9 +18,8 @@ from overfit.config.demos import lecture
 from overfit.core import limits
 from overfit.core.errors import InputError
 from overfit.engine.plan import Plan
-from overfit.explore.session import Session
-from overfit.parallel.batches import Executor
-from overfit.parallel.local import Pool
+from overfit.explore.answer import Request
+from overfit.explore.backend import Backend
 from overfit.report.page import render_live
 from overfit.workflows.experiment import ConfigLike, prepare
 
@@ -39,9 +37,15 @@ def explore(
     config: str | None, overrides: Mapping[str, Any], port: int, jobs: int | None, *, browse: bool
 ) -> None:
     """Serve the page until Ctrl-C."""
+
+    def announce(address: str) -> None:
+        print(f"The page is at {address}\nCtrl-C ends it.", flush=True)
+        if browse:  # some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+
     origin = origin_of(config, overrides)
-    with closing(Pool(jobs)) as executor, suppress(KeyboardInterrupt):
-        asyncio.run(_serve(origin, executor, port, browse))
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_serve(origin, port, jobs, announce))
 
 
 def origin_of(config: ConfigLike | None, overrides: Mapping[str, Any]) -> Plan:
@@ -55,33 +59,27 @@ def origin_of(config: ConfigLike | None, overrides: Mapping[str, Any]) -> Plan:
     return replace(plan, config=plan.config.model_copy(update={"trials": None}))
 
 
-def listen(origin: Plan, executor: Executor, port: int) -> tuple[HTTPServer, str]:
-    """A server on the running event loop, and its address."""
+async def _serve(
+    origin: Plan, port: int, jobs: int | None, announce: Callable[[str], None]
+) -> None:
     try:
         sockets = bind_sockets(port, LOOPBACK)
     except OSError as error:
         message = f"Cannot use port {port}: {error.strerror}. Give another --port, or 0 for any."
         raise InputError(message) from None
     page = render_live(origin.config.title or origin.document.name, origin.config.about)
+    backend = Backend(origin, jobs)
+    routes: Any = [
+        ("/", PageHandler, {"page": page}),
+        ("/engine", EngineHandler, {"backend": backend}),
+    ]
     application = Application(
         websocket_max_message_size=limits.CONFIG_BYTES, log_function=lambda _: None
     )
-    routes: Any = [
-        ("/", PageHandler, {"page": page}),
-        ("/engine", EngineHandler, {"origin": origin, "executor": executor}),
-    ]
     application.add_handlers(_HOSTS, routes)
-    server = HTTPServer(application)
-    server.add_sockets(sockets)
-    return server, f"http://{LOOPBACK}:{sockets[0].getsockname()[1]}/"
-
-
-async def _serve(origin: Plan, executor: Executor, port: int, browse: bool) -> None:
-    _, address = listen(origin, executor, port)
-    print(f"The page is at {address}\nCtrl-C ends it.", flush=True)
-    if browse:  # some browsers do not return until they are closed
-        threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-    await asyncio.Event().wait()
+    HTTPServer(application).add_sockets(sockets)
+    announce(f"http://{LOOPBACK}:{sockets[0].getsockname()[1]}/")
+    await backend.run()
 
 
 class PageHandler(RequestHandler):
@@ -93,18 +91,11 @@ class PageHandler(RequestHandler):
         self.write(self._page)
 
 
-class Request(BaseModel):
-    number: int
-    state: dict[str, str]
-    save: bool = False
-
-
 class EngineHandler(WebSocketHandler):
-    """Tornado refuses a socket whose Origin is not its Host."""
+    """One open page. Tornado refuses a socket whose Origin is not its Host."""
 
-    def initialize(self, origin: Plan, executor: Executor) -> None:
-        self._loop = asyncio.get_running_loop()
-        self._session = Session(origin, executor, self._send)
+    def initialize(self, backend: Backend) -> None:
+        self._backend, self._newest = backend, -1
 
     def open(self, *args: str, **kwargs: str) -> None:
         self.set_nodelay(True)
@@ -113,19 +104,19 @@ class EngineHandler(WebSocketHandler):
         try:
             request = Request.model_validate_json(message)
         except ValidationError:
-            return self.close(1003, "This is not a state of the page.")
-        answer = self._session.save if request.save else self._session.change
-        return answer(request.number, request.state)
+            self.close(1003, "This is not a state of the page.")
+            return
+        if request.save:
+            self._backend.order(request, self._reply)
+        else:
+            self._backend.cancel(self._newest)
+            self._newest = self._backend.order(request, self._reply)
 
     def on_close(self) -> None:
-        self._session.cancel()
+        self._backend.cancel(self._newest)
 
-    def _send(self, message: dict[str, Any]) -> None:
-        """From any thread, and to nobody if the page or the program has ended."""
-        text = json.dumps(message, separators=(",", ":"), allow_nan=False)
-        with suppress(RuntimeError):
-            asyncio.run_coroutine_threadsafe(self._write(text), self._loop)
-
-    async def _write(self, text: str) -> None:
+    def _reply(self, text: str) -> None:
+        """The page may have been closed meanwhile, which is no error."""
         with suppress(WebSocketClosedError):
-            await self.write_message(text)
+            sending = self.write_message(text)
+            sending.add_done_callback(lambda sent: sent.cancelled() or sent.exception())

@@ -1,7 +1,7 @@
 """Values to offer for a key, from its type and from those that the config gives it."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import Annotated, Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -24,7 +24,7 @@ def stops(key: str, info: FieldInfo, own: Sequence[Any]) -> list[float]:
 
     def allowed(value: float) -> bool:
         if not key.startswith(keys.PARAMS):
-            return _accepts(info, value)
+            return accepts(info, value)
         # An estimator's parameters have no declared types, so the config's values stand for them.
         return type(value) is int or float in map(type, numbers)
 
@@ -52,15 +52,14 @@ def sweep_around(key: str, slider: list[float], value: Any) -> list[float]:
 def first_value(info: FieldInfo) -> Any:
     """For a key that has no default, so that a kind works as soon as it is chosen."""
     guesses = [*(info.examples or ()), *keys.words(info.annotation), 10, 2, 0.5]
-    return next((guess for guess in guesses if _accepts(info, guess)), None)
+    return next((guess for guess in guesses if accepts(info, guess)), None)
 
 
 def is_flag(info: FieldInfo, own: Sequence[Any]) -> bool:
     return info.annotation in (bool, bool | None) or any(isinstance(value, bool) for value in own)
 
 
-@lru_cache(maxsize=None, typed=True)
-def _accepts(info: FieldInfo, value: Any) -> bool:
+def accepts(info: FieldInfo, value: Any) -> bool:
     try:
         _adapter(info).validate_python(value)
     except ValidationError:

@@ -1,10 +1,13 @@
 import json
 import re
-import shutil
+from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from PIL import Image
 from support import run
 
+import overfit
 from overfit.report.page import render_page
 
 NASTY = '</script><img src="x"> $a_b$ [red] E_in &amp;'
@@ -36,6 +39,13 @@ CLASSES = {
     "sweep": {"lambda": [0.01, 100]},
 }
 VARIANTS = CURVE | {"sweep": {}, "compare": {"line": {"degree": 1}, "cubic": {"degree": 3}}}
+MAP = {
+    "trials": 20,
+    "data": {"type": "legendre", "order": 20},
+    "model": {"type": "polynomial"},
+    "sweep": {"n": "60:130:15", "noise_variance": "0:2.5:26", "degree": [2, 10]},
+}
+PHONE, HALL = {"width": 390, "height": 800}, {"width": 1920, "height": 1080}
 BUDGET = CURVE | {"sweep": {"budget": [0, 0.5, 100]}}
 
 
@@ -59,21 +69,23 @@ def test_huge_errors_do_not_flatten_the_chart():
     assert max(errors) > 100 * line["range"][1] and min(errors) > line["range"][1] / 10
 
 
-def test_a_large_sweep_gives_a_modest_page_with_a_fit_at_every_stop():
+def test_a_large_sweep_gives_a_modest_page_with_every_line_and_a_fit_at_every_stop():
     sweep = {"lambda": "1e-4:10:200", "noise_variance": "0.1:1:16"}
     page = render_page(run(CURVE, trials=3, sweep=sweep), {})
-    assert len(page) < 1_000_000
-    for line in embedded(page)["lines"]:
-        assert len(line["stops"]) > 5
+    lines = embedded(page)["lines"]
+    assert len(page) < 1_000_000 and len(lines) == 16
+    sketched = [line for line in lines if len(line["sketches"]) > 5]
+    assert len(sketched) >= 8
+    for line in sketched:
         assert all(str(stop) in line["sketches"] for stop in line["stops"])
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("there is no chromium on the PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+def test_a_huge_sweep_loses_whole_values_so_that_any_two_still_meet():
+    sweep = {"lambda": "1e-4:10:100", "noise_variance": "0.1:1:40", "order": "1..5"}
+    data = {"type": "legendre", "n": 10}
+    sweep = embedded(render_page(run(CURVE, trials=1, data=data, sweep=sweep), {}))
+    noises, orders = (selector["ofLine"] for selector in sweep["selectors"])
+    assert len(set(zip(noises, orders, strict=True))) == len(set(noises)) * len(set(orders)) == 100
 
 
 @pytest.fixture
@@ -82,10 +94,11 @@ def visit(browser, tmp_path):
     page, file, troubles = browser.new_page(), tmp_path / "report.html", []
     page.on("console", lambda message: troubles.append(message.text))
     page.on("pageerror", lambda error: troubles.append(str(error)))
-    page.on("request", lambda sent: sent.url == file.as_uri() or troubles.append(sent.url))
+    local = (tmp_path.as_uri(), "data:", "blob:")
+    page.on("request", lambda sent: sent.url.startswith(local) or troubles.append(sent.url))
 
-    def visit(results):
-        file.write_bytes(render_page(results, {}))
+    def visit(results, figures=None):
+        file.write_bytes(render_page(results, figures or {}))
         page.goto(file.as_uri())
         return page
 
@@ -120,8 +133,7 @@ def test_every_kind_of_picture_moves_and_fits_a_phone(visit, config):
     pictures = set()
     for key in ("Home", "End"):
         page.press("#slider", key)
-        canvas = page.evaluate("document.querySelector('canvas').toDataURL()")
-        pictures.add((canvas, page.inner_html("#hypothesis svg")))
+        pictures.add(page.inner_html("#hypothesis .chart"))
     assert len(pictures) == 2
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
@@ -144,5 +156,163 @@ def test_the_bars_of_a_text_column_can_be_told_apart(visit):
     page = visit(run(CLASSES | {"data": {"type": "table", "rows": rows}}))
     names = page.locator("#hypothesis .bar title").all_text_contents()
     assert names == [*(f"Neighbourhood={place}" for place in places), "y"]
-    ticks = [t for t in page.locator("#hypothesis text").all_text_contents() if "…" in t]
-    assert len(set(ticks)) == len(places)
+    assert page.locator("#hypothesis .tick").all_text_contents() == names
+
+
+def shown(page):
+    return page.inner_text("#position"), page.inner_text("#readout"), page.inner_html(".panels")
+
+
+def place(page, mark):
+    return page.get_attribute(f"#errors .{mark}", "x1")
+
+
+def test_controls_and_picture_agree_after_back_and_forward(visit, tmp_path):
+    page = visit(run(CURVE))
+    opening = shown(page)
+    other = "10" if page.input_value("select") == "20" else "20"
+    page.select_option("select", other)
+    page.press("#slider", "End")
+    chosen = shown(page)
+    page.wait_for_function("location.hash.includes('lambda=10')")
+    (tmp_path / "other.html").write_text("<!doctype html><meta charset=utf-8>")
+    page.goto((tmp_path / "other.html").as_uri())
+    page.evaluate("history.back()")
+    page.wait_for_selector("#viewer")
+    assert page.input_value("select") == other and shown(page) == chosen != opening
+
+
+def test_every_line_is_offered_reaches_its_lowest_point_and_moves_no_other_control(visit):
+    results = run(MAP)
+    page = visit(results)
+    sizes = page.locator("#setting-n option").all_text_contents()
+    assert sizes == [str(n) for n in range(60, 131, 5)]
+    page.select_option("#setting-n", "65")
+    page.press("#slider", "Home")
+    page.press("#slider", "ArrowRight")
+    for degree in ("2", "10"):
+        page.select_option("#setting-degree", degree)
+        assert (page.input_value("#setting-n"), page.inner_text("#position")) == ("65", "σ² = 0.1")
+    for n in (60, 65, 105):
+        page.select_option("#setting-n", str(n))
+        page.click("#best")
+        best = results.best({"n": n, "degree": 10})["noise_variance"]
+        assert page.inner_text("#position") == f"σ² = {best:g}"
+        assert place(page, "cursor") == place(page, "best-mark")
+
+
+def test_it_opens_at_validations_choice_and_says_why_the_table_differs(visit):
+    results = run(REGIONS, trials=5)
+    page = visit(results)
+    assert page.inner_text("#position") == f"epoch = {results.selection['epoch'].item()}"
+    assert place(page, "cursor") == place(page, "chosen-mark")
+    assert "in the table of choices each has its own" in page.inner_text("#remark")
+
+
+def test_a_tuned_table_opens_at_the_verdict_and_not_at_the_lowest_error(visit, tmp_path):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(40, 6))
+    rows = np.column_stack([x, x.sum(1) + 2 * random.normal(size=40)])
+    np.savetxt(tmp_path / "t.csv", rows, delimiter=",", header="a,b,c,d,e,f,y", comments="")
+    results = overfit.tune(tmp_path / "t.csv", target="y", set={"rule": "one_se"}, jobs=1)
+    choice = results.selection.where(variant="best").row(0)
+    assert choice["lambda"] > results.best({"variant": choice["chosen"]})["lambda"]
+    page = visit(results)
+    assert page.input_value("#setting-variant") == choice["chosen"]
+    assert page.inner_text("#position") == f"λ = {choice['lambda']:.4g}"
+    assert "within one standard error of the lowest" in page.inner_text("#remark")
+
+
+@pytest.mark.parametrize("config", [CURVE, REGIONS])
+def test_the_present_view_is_saved_as_svg_and_png(visit, tmp_path, config):
+    page = visit(run(config))
+    page.press("#slider", "End")
+    for kind in ("svg", "png"):
+        with page.expect_download() as download:
+            page.click(f"#{kind}")
+        download.value.save_as(tmp_path / f"view.{kind}")
+    svg = ElementTree.parse(tmp_path / "view.svg").getroot()
+    assert page.inner_text("#position") in svg.itertext()
+    paths = {path.get("d") for path in svg.iterfind(".//{*}path")}
+    assert page.get_attribute("#errors path.stroke.eout", "d") in paths
+    with Image.open(tmp_path / "view.png") as image:
+        assert (np.asarray(image.convert("RGB")) == [213, 94, 0]).all(2).sum() > 500
+
+
+def test_on_a_phone_figures_keep_their_size_and_no_number_is_cut(visit, tmp_path):
+    results = run(CURVE, bias_variance=True)
+    Image.new("RGB", (1600, 1000)).save(tmp_path / "a.png")
+    page = visit(results, {"a.png": (tmp_path / "a.png").read_bytes()})
+    page.set_viewport_size(PHONE)
+    assert page.locator(".wide img").bounding_box()["width"] >= 800
+    ends = "all => all.map(each => each.getBoundingClientRect().right)"
+    assert max(page.locator("td, dd, .chart text").evaluate_all(ends)) <= 390
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_finger_scrolls_over_the_chart_and_slides_along_it(visit, browser):
+    if browser.browser_type.name != "chromium":
+        pytest.skip("only Chromium can be given touches")
+    page = visit(run(CURVE))
+    page.set_viewport_size(PHONE)
+    fingers = page.context.new_cdp_session(page)
+    fingers.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+
+    def swipe(selector, right, down):
+        page.locator(selector).scroll_into_view_if_needed()
+        box, top = page.locator(selector).bounding_box(), page.evaluate("scrollY")
+        x, y = box["x"] + box["width"] / 4, box["y"] + box["height"] / 2
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 5]):
+            finger = {"x": x + right * step / 5, "y": y + down * step / 5}
+            fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+        page.wait_for_timeout(150)  # at rest, so that the page does not fly on
+        fingers.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return page.evaluate("scrollY") - top
+
+    before = page.inner_text("#position")
+    for selector in ("#errors .chart", "#slider"):
+        assert swipe(selector, 0, -100) > 0 and page.inner_text("#position") == before
+    assert swipe("#errors .chart", 250, 0) == 0 and page.inner_text("#position") == "λ = 10"
+
+
+def test_on_a_projector_the_type_is_large_and_the_width_is_used(visit):
+    page = visit(run(CURVE))
+    page.set_viewport_size(HALL)
+    sizes = "all => all.map(each => parseFloat(getComputedStyle(each).fontSize))"
+    assert min(page.locator(".chart text, .legend span, dd").evaluate_all(sizes)) >= 20
+    assert page.locator(".panels").bounding_box()["width"] > 0.9 * 1920
+
+
+def test_labels_are_whole_and_symbols_have_their_subscripts(visit):
+    names = ["constant", "line", "line with decay", "line through 0"]
+    page = visit(run(VARIANTS, compare={name: {"degree": i} for i, name in enumerate(names)}))
+    for size in (HALL, PHONE):
+        page.set_viewport_size(size)
+        page.press("#slider", "End")
+        lines = "all => all.map(tick => [...tick.children].map(line => line.textContent).join(' '))"
+        assert page.locator("#errors .tick").evaluate_all(lines) == names
+    data = {"type": "legendre", "n": 20}
+    page = visit(run(MAP, data=data, sweep={"order": [3, 5], "degree": "1..5"}))
+    assert "Q_f" not in page.inner_text("main") and "Qf" in page.inner_text("main")
+
+
+def test_the_gallery_is_in_teaching_order_and_its_pages_link_back(visit, cli, tmp_path):
+    topics = {"a": "10.1 Last", "b": "2.10 First", "c": "2.9 First", "d": None}
+    (tmp_path / "labs").mkdir()
+    for name, topic in topics.items():
+        config = CURVE | {"trials": 2, "title": name, "topic": topic, "figures": []}
+        (tmp_path / "labs" / f"{name}.yaml").write_text(json.dumps(config))
+    assert cli("reproduce", "labs", "--out", "all", "--jobs", 1)[0] == 0
+    assert cli("plot", "all/c")[0] == 0
+    page = visit(run(CURVE))
+    assert "Gallery" not in page.inner_text("nav")
+    page.goto((tmp_path / "all" / "index.html").as_uri())
+    assert page.locator("h2, h3").all_text_contents() == ["First", *"cb", "Last", "a", "labs", "d"]
+    for card in ("c", "b"):
+        page.click(f".gallery a[href^={card}]")
+        page.wait_for_selector("#viewer")
+        links = page.locator("nav a").evaluate_all("all => all.map(a => a.getAttribute('href'))")
+        tables = {file.name for file in (tmp_path / "all" / card).glob("*.csv")}
+        assert set(links) == {"../index.html", *tables}
+        page.click("nav a")
+        page.wait_for_selector(".gallery")

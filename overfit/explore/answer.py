@@ -1,5 +1,6 @@
-"""One page's work: the fits to this data set first, then their mean over ever more trials."""
+"""The answer to a change: the fits to this data set, then their mean over ever more trials."""
 
+import json
 import threading
 import time
 import traceback
@@ -8,6 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from pydantic import BaseModel
+
 from overfit.config.yaml import dump_yaml
 from overfit.core.errors import InputError
 from overfit.core.progress import listening
@@ -15,16 +18,13 @@ from overfit.core.table import Table, show
 from overfit.engine.plan import Plan
 from overfit.explore.controls import controls, name_of, overruled
 from overfit.explore.rows import editable_rows, with_rows
-from overfit.explore.scene import Scene, State, text_of
+from overfit.explore.scene import Scene, text_of
 from overfit.parallel.batches import Executor
 from overfit.parallel.local import Pool
 from overfit.report.page.explorer import explorer
 from overfit.results.results import TABLES, Results
 from overfit.workflows.experiment import compute
 
-Send = Callable[[dict[str, Any]], object]
-
-_AT_ONCE = 2  # answers under way: the newest, and an older one that has yet to notice
 _SECONDS_OF_QUIET = 0.12  # before the mean is begun, which would only slow a dragged slider
 _SECONDS_BETWEEN_REPORTS = 0.1
 _GROWTH, _FEWEST_TRIALS = 4, 5
@@ -34,47 +34,30 @@ class Superseded(BaseException):
     """Ends work that nobody waits for. Code that contains a fit's errors lets it through."""
 
 
-class Session:
-    """Each request is answered on a thread of its own, which never holds up the program's end."""
+class Request(BaseModel):
+    """What the page sends. The answer's messages carry its `number`."""
 
-    def __init__(self, origin: Plan, executor: Executor, send: Send) -> None:
-        self._origin, self._executor, self._send = origin, executor, send
-        self._seats = threading.Semaphore(_AT_ONCE)
-        self._stale = threading.Event()
-
-    def change(self, number: int, state: State) -> None:
-        self.cancel()
-        self._stale = threading.Event()
-        answer = Answer(self._origin, state, number, self._send, self._stale)
-        threading.Thread(target=self._seated, args=[answer], daemon=True).start()
-
-    def save(self, number: int, state: State) -> None:
-        answer = Answer(self._origin, state, number, self._send, threading.Event())
-        threading.Thread(target=answer.give, args=[answer.config], daemon=True).start()
-
-    def cancel(self) -> None:
-        self._stale.set()
-
-    def _seated(self, answer: "Answer") -> None:
-        with self._seats:
-            answer.give(lambda scene: answer.fits(scene, self._executor))
+    number: int
+    state: dict[str, str]
+    save: bool = False  # whether it asks for the config, and not for the fits
 
 
 class Answer:
     """The messages that follow from one state of the page. live.js has a function for each kind."""
 
     def __init__(
-        self, origin: Plan, state: State, number: int, send: Send, stale: threading.Event
+        self, origin: Plan, request: Request, executor: Executor, send: Callable[[str], object]
     ) -> None:
-        self._origin, self._state, self._number = origin, state, number
-        self._send, self._stale, self._reported = send, stale, time.monotonic()
+        self._origin, self._request, self._executor, self._send = origin, request, executor, send
+        self._stale, self._reported = threading.Event(), time.monotonic()
 
-    def give(self, work: Callable[[Scene], None]) -> None:
+    def give(self) -> None:
         scene = None
         with suppress(Superseded):
             try:
                 self._check()
-                work(scene := Scene(self._origin, self._state))
+                scene = Scene(self._origin, self._request.state)
+                (self._config if self._request.save else self._fits)(scene)
             except InputError as error:
                 offered = controls(scene or Scene(self._origin, {}))
                 name = error.key and name_of(error.key)
@@ -83,7 +66,11 @@ class Answer:
                 traceback.print_exc()
                 self._say("fault", message=f"{error!r} was not expected. The terminal says more.")
 
-    def fits(self, scene: Scene, executor: Executor) -> None:
+    def cancel(self) -> None:
+        """From any thread."""
+        self._stale.set()
+
+    def _fits(self, scene: Scene) -> None:
         plan = with_rows(scene.plan, scene.state.get("rows"))
         results = self._compute(plan, 1, Pool(1), 0, 1)
         self._say(
@@ -101,11 +88,11 @@ class Answer:
         counts = _trial_counts(plan.trials)
         for number, trials in enumerate(counts):
             before, share = sum(counts[:number]) / sum(counts), trials / sum(counts)
-            results = self._compute(plan, trials, executor, before, share)
+            results = self._compute(plan, trials, self._executor, before, share)
             sweep = explorer(replace(results, fits=Table(), weights=Table()))
             self._say("mean", sweep=sweep, trials=plan.trials, warnings=results.summary["warnings"])
 
-    def config(self, scene: Scene) -> None:
+    def _config(self, scene: Scene) -> None:
         """With the figures that the page shows."""
         plan = with_rows(scene.plan, scene.state.get("rows"))
         config = plan.resolved()
@@ -140,7 +127,8 @@ class Answer:
 
     def _say(self, kind: str, **parts: Any) -> None:
         self._check()
-        self._send({"number": self._number, "kind": kind, **parts})
+        message = {"number": self._request.number, "kind": kind, **parts}
+        self._send(json.dumps(message, separators=(",", ":"), allow_nan=False))
 
 
 def _first_variant(results: Results) -> Results:
