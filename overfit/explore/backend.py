@@ -81,7 +81,10 @@ class Backend:
     async def _run_process(self) -> None:
         """In a session of its own, so that Ctrl-C is the server's alone."""
         command = [sys.executable, "-P", "-c", f"from {__name__} import work; work()"]
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(sys.path),
+            "PYTHONWARNINGS": "ignore:resource_tracker",  # which tidies up after a kill, and says so
+        }
         process = await asyncio.create_subprocess_exec(
             *command,
             stdin=PIPE,

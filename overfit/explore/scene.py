@@ -196,7 +196,12 @@ class Scene:
 
     def stops(self, key: str) -> list[float]:
         """The values of a key's slider, or none if it is not a number."""
-        return [] if self.choices(key) is not None else stops(key, self.fields[key], self.own(key))
+        if self.choices(key) is not None:
+            return []
+        if key == "data.n" and not self.own(key) and not issubclass(self.kinds["data"], Drawn):
+            rows = self.origin.jobs[self.variant][0].source.rows  # a table has no more
+            return [stop for stop in stops(key, self.fields[key], [rows]) if stop <= rows]
+        return stops(key, self.fields[key], self.own(key))
 
     @cached_property
     def axes(self) -> list[str]:

@@ -35,7 +35,7 @@ def stops(key: str, info: FieldInfo, own: Sequence[Any]) -> list[float]:
     elif allowed(0.5) and not allowed(1.5):
         ladder = _SHARES
     else:
-        low, high = min(usual, default=0.1) / 100, 10 * max(usual, default=0.1)
+        low, high = min(usual, default=0.1) / 100, 10 * max(usual, default=1)
         ladder = [0, *(value for value in _ROUND if low <= value <= high)]
     return sorted(filter(allowed, {*ladder, *numbers[:1]}))
 

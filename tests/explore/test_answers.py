@@ -58,7 +58,9 @@ def test_every_variant_of_every_demo_is_cut_down_to_one_line(name):
     origin = origin_of(name, {})
     for variant in origin.jobs:
         scene = Scene(origin, {"variant": variant.name} if variant.name else {})
-        assert len(set(scene.plan.points.varying(scene.plan.points)) - {"variant"}) <= 1
+        points = scene.plan.points
+        own = points.where(variant=variant.name) if "variant" in points else points
+        assert len(own.varying(own)) == 1
         assert "n" in offered(origin, scene.state) or scene.along == "data.n"
 
 
@@ -112,6 +114,16 @@ def test_placed_points_are_fitted_by_least_squares_and_saved(tmp_path):
     assert errors(fit(origin, state), "ein")[0] == pytest.approx(0.5)
     results = overfit.run(saved(origin, state, tmp_path), jobs=1)
     assert results.weights.where(**{"lambda": 0})["weight"] == pytest.approx([2, 2.5])
+
+
+def test_a_tables_points_can_be_edited_and_keep_their_classes():
+    rows = [[i % 5 + 0.5, i % 7 + 0.5, "abc"[i % 3]] for i in range(30)]
+    origin = origin_of(LINE | {"data": {"type": "table", "rows": rows}}, {"lambda": 1})
+    whole = fit(origin, {"values": "1,2"})
+    fewer = fit(origin, {"values": "1,2", "rows": json.dumps(whole["rows"][:20])})
+    wanted = run(LINE, data={"type": "table", "rows": rows[:20]}, sweep={"lambda": [1, 2]})
+    assert fewer["sweep"]["classes"] == ["a", "b", "c"]
+    assert errors(fewer, "ein") == pytest.approx(wanted.curves["ein"], 1e-3)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import psutil
 import pytest
+from support import command
 
 import overfit
 
@@ -222,9 +223,9 @@ def test_it_listens_on_loopback_and_refuses_other_hosts_and_origins(server):
         assert status(server, "/engine", Origin=origin, **upgrade) == 403
 
 
-def test_a_port_in_use_is_bad_input(server, cli):
-    code, _, errors = cli("explore", "--no-open", "--port", urlsplit(server.address).port)
-    assert code == 2 and "--port" in errors
+def test_a_port_in_use_is_bad_input(server, tmp_path):
+    ended = command("explore", "--no-open", "--port", urlsplit(server.address).port, cwd=tmp_path)
+    assert ended.returncode == 2 and "--port" in ended.stderr
 
 
 def test_ctrl_c_ends_it_and_its_workers(browser):
@@ -234,12 +235,19 @@ def test_ctrl_c_ends_it_and_its_workers(browser):
         page.wait_for_function(
             "document.getElementById('status').textContent.startsWith('Mean of')"
         )
-        family = psutil.Process(process.pid).children(recursive=True)
+        while not any("popen_loky" in " ".join(p.cmdline()) for p in descendants(process)):
+            page.wait_for_timeout(100)
+        family = descendants(process)
         process.send_signal(signal.SIGINT)
         _, errors = process.communicate(timeout=30)  # which ends once nobody holds the pipes
-        assert process.returncode == 0 and "Traceback" not in errors
-        assert len(family) > 1 and all(map(has_ended, family))
+        assert (process.returncode, errors) == (0, "")
+        while not all(map(has_ended, family)):
+            page.wait_for_timeout(50)
         page.wait_for_function("document.getElementById('status').textContent.includes('ended')")
+
+
+def descendants(process):
+    return psutil.Process(process.pid).children(recursive=True)
 
 
 def has_ended(process):

@@ -37,6 +37,7 @@ def explorer(results: Results) -> dict[str, Any]:
         "classes": summary["classes"],
         "rankedBy": summary["ranked_by"],
         "trials": summary["trials"],
+        "lenient": (results.config.get("validation") or {}).get("rule") == "one_se",
     }
 
 

@@ -48,7 +48,7 @@ class Sketchbook:
 
     def __init__(self, results: Results) -> None:
         self._summary, fits = results.summary, results.fits
-        self._drawn = _Index(fits if fits.size else _without_bias(results.weights), results.axes)
+        self._drawn = _Index(fits if fits.size else _comparable(results.weights), results.axes)
         self._rows = _Index(results.points, results.conditions)
         self._largest = fits.size or _MOST_TERMS
         self._fan = min(_NUMBERS_IN_FANS // max(fits.size, 1), _MOST_IN_A_FAN)
@@ -75,7 +75,8 @@ class Sketchbook:
 
     def _bars(self, weights: Table, frame: Range) -> dict[str, Any]:
         terms, fit = self._share(weights["term"].tolist()), self._heights(weights, "weight", frame)
-        return {"kind": "weights", "y": frame, "terms": terms, "fit": fit}
+        title = "weight per standard deviation" if "weight_scaled" in weights else "weight"
+        return {"kind": "weights", "title": title, "y": frame, "terms": terms, "fit": fit}
 
     def _curve(self, fits: Table, rows: Table, frame: Range) -> dict[str, Any]:
         margin = 0.2 * (frame[1] - frame[0])
@@ -124,8 +125,11 @@ class Sketchbook:
         return self._numbers.setdefault(tuple(values), len(self._numbers))
 
 
-def _without_bias(weights: Table) -> Table:
-    """The bias is in the target's units, and would dwarf the other weights."""
+def _comparable(weights: Table) -> Table:
+    """Scaled where they can be, and without the bias, which would dwarf the others."""
+    if "weight_scaled" in weights:
+        scaled = weights["weight_scaled"]
+        weights = Table(weights | {"weight": np.where(np.isnan(scaled), weights["weight"], scaled)})
     return weights.take(weights["term"] != "1") if weights.size else weights
 
 

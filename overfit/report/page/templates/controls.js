@@ -19,6 +19,29 @@ const address = {
   },
 };
 
+function movedSideways(from, to) {
+  return Math.abs(to.clientX - from.clientX) > Math.max(Math.abs(to.clientY - from.clientY), 4);
+}
+
+// A slider jumps to a finger that may only mean to scroll. That counts once it moves sideways or lifts.
+function onSlide(slider, act) {
+  let landing = null;
+  let before;
+  const confirm = () => {
+    landing = null;
+    if (slider.value !== before) act();
+  };
+  slider.addEventListener("pointerdown", (event) => {
+    [landing, before] = [event.pointerType === "touch" ? event : null, slider.value];
+  });
+  slider.addEventListener("pointermove", (event) => landing && movedSideways(landing, event) && confirm());
+  slider.addEventListener("pointerup", () => landing && confirm());
+  slider.addEventListener("pointercancel", () => {
+    if (landing) [slider.value, landing] = [before, null];
+  });
+  slider.addEventListener("input", () => landing || act());
+}
+
 // A control has a `name`, a `label` and a `value`. It may have `options` (pairs of a value and its
 // words), be a `flag`, or have `stops` for a slider; else it is typed. Those that are `folded` are
 // under "More settings". Elements are kept where they can be, so that a drag or the focus goes on.
@@ -52,11 +75,9 @@ function built(list, { name, label, help = "", options, flag, stops }, change) {
   if (stops) {
     const max = stops.length - 1;
     const slider = add(row, "input", { type: "range", max, autocomplete: "off", "aria-label": label });
-    slider.addEventListener("input", () => {
-      change(name, (field.value = slider.ariaValueText = stops[slider.value]));
-    });
+    onSlide(slider, () => change(name, (field.value = slider.ariaValueText = stops[slider.value])));
   }
-  const typed = { type: flag ? "checkbox" : "text", placeholder: "default", spellcheck: false };
+  const typed = { type: flag ? "checkbox" : "text", placeholder: stops ? "–" : "default", spellcheck: false };
   const field = options ? add(row, "select", common) : add(row, "input", { ...common, ...typed });
   for (const [value, words] of options ?? []) add(field, "option", { value }, words);
   field.addEventListener("change", () => change(name, flag ? `${field.checked}` : field.value));

@@ -19,7 +19,7 @@ function drawHypothesis(figure, { sweep, line, earlier = [], frame }, point) {
   }
   const others = earlier.map((other) => sketchNear(other, place)).filter(Boolean);
   const draw = { curve: drawCurve, regions: drawRegions, weights: drawWeights }[own.kind];
-  const chart = draw(figure, own, others, frame ?? own.y);
+  const chart = draw(figure, own, others, frame ?? own);
   if (others.length) chart.explain("earlier fits", "stroke earlier");
   if (own.point !== point) {
     const { prefix, names } = line.axis;
@@ -42,8 +42,8 @@ function unpacked({ shared, steps }, list, [low, high]) {
 
 function drawCurve(figure, sketch, others, frame) {
   const { sweep, rows } = sketch;
-  const across = { range: sketch.x, title: sweep.inputs[0] };
-  const chart = new Chart(figure, across, { range: frame, title: sweep.target });
+  const across = { range: frame.x, title: sweep.inputs[0] };
+  const chart = new Chart(figure, across, { range: frame.y, title: sweep.target });
   const draw = ({ sweep, grid, x, y }, list, style) => {
     chart.line(unpacked(sweep, grid, x), unpacked(sweep, list, y), `stroke ${style}`);
   };
@@ -72,7 +72,7 @@ function drawRows(chart, xs, ys, { sweep, rows }) {
 function drawWeights(figure, sketch, others, frame) {
   const terms = sketch.sweep.shared[sketch.terms];
   const across = { range: [-0.5, terms.length - 0.5], title: "term", names: terms };
-  const chart = new Chart(figure, across, { range: frame, title: "weight" });
+  const chart = new Chart(figure, across, { range: frame.y, title: sketch.title });
   const weights = ({ sweep, fit, y }) => unpacked(sweep, fit, y).map((weight) => weight ?? 0);
   chart.explain("weights of one fit, without the bias", "stroke fit");
   weights(sketch).forEach((top, i) => {
@@ -85,13 +85,14 @@ function drawWeights(figure, sketch, others, frame) {
   return chart;
 }
 
-function drawRegions(figure, sketch, others) {
+function drawRegions(figure, sketch, others, frame) {
   const { sweep, rows } = sketch;
-  const [across, up] = [sketch.x, sketch.y].map((range, i) => ({ range, title: sweep.inputs[i] }));
+  const [across, up] = [frame.x, frame.y].map((range, i) => ({ range, title: sweep.inputs[i] }));
   const chart = new Chart(figure, across, up);
   if (sketch.fit !== null) {
-    const { width, height } = chart;
-    add(chart.inside, "image", { href: painted(sketch), width, height, preserveAspectRatio: "none" });
+    const [x, y] = [chart.x(sketch.x[0]), chart.y(sketch.y[1])];
+    const box = { x, y, width: chart.x(sketch.x[1]) - x, height: chart.y(sketch.y[0]) - y };
+    add(chart.inside, "image", { ...box, href: painted(sketch), preserveAspectRatio: "none" });
   }
   for (const other of others) drawBoundary(chart, other, "earlier");
   if (sweep.classes.length || others.length) drawBoundary(chart, sketch, "boundary");

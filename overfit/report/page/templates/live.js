@@ -31,8 +31,8 @@ function stopWaiting() {
 
 function change(name, value) {
   touched = name;
-  state[name] = value;
   for (const outdated of shown?.overruled[name] ?? []) delete state[outdated];
+  state[name] = value;
   earlier = [];
   ask();
 }
@@ -45,10 +45,14 @@ function report(words, share) {
 
 // A chart keeps its range while the new one is about the same, so that only the curves move.
 function steady(old, wanted) {
-  if (!old || !wanted) return wanted;
+  if (!old) return wanted;
   const span = wanted[1] - wanted[0];
   const covers = old[0] <= wanted[0] + span / 8 && old[1] >= wanted[1] - span / 8;
   return covers && old[1] - old[0] < 1.5 * span ? old : wanted;
+}
+
+function frameOf({ kind, x, y }, old) {
+  return { kind, x, y: kind !== "regions" && kind === old?.kind ? steady(old.y, y) : y };
 }
 
 function showSettings(controls) {
@@ -78,7 +82,7 @@ const ANSWERS = {
     const alike = old.line?.axis.key === key && old.line.axis.scale === scale;
     const mean = averaged && alike ? old.mean : undefined;
     const [sketch] = Object.values(line.sketches);
-    const frame = points.dragging ? old.frame : steady(old.frame, sketch?.y);
+    const frame = touched === "rows" ? old.frame : sketch && frameOf(sketch, old.frame);
     const range = mean || points.dragging ? old.range : steady(old.range, line.range);
     shown = { state: asked.state, ...more };
     if (!queued && !points.dragging) points.rows = rows;
@@ -91,6 +95,7 @@ const ANSWERS = {
     viewer.show({ sweep, line, mean, earlier, frame, range }, state[key] ?? start);
     // From now on only the slider moves the slider.
     if (key) state[key] ??= line.axis.names[viewer.point];
+    address.write(state);
     report(averaged ? "Averaging…" : "The given rows", averaged ? 0 : undefined);
     stopWaiting();
   },
@@ -114,8 +119,8 @@ const ANSWERS = {
   // Beside the control at fault if the user set it, and else beside the one that led to it.
   fault({ name, message, controls }) {
     const faultOf = (name) => part(`setting-${name}-fault`);
-    // Controls must not shift under a slider that is being dragged.
-    if (controls && document.activeElement.type !== "range") showSettings(controls);
+    // A new kind brings its own controls, but a wrong value leaves them in their places.
+    if (controls && part(`setting-${touched}`)?.type !== "text") showSettings(controls);
     const place = (name in state ? [name, touched] : [touched, name]).find(faultOf);
     const words = name && name !== place ? `${name}: ${message}` : message;
     clearFaults();

@@ -76,20 +76,19 @@ function remarks({ sweep, line, mean }, lowest, median) {
   const said = [];
   if (line.stops.length > 1) {
     said.push(`The dashed upright line marks the lowest ${lowest}.`);
-    if (line.chosen !== null) said.push(...aboutTheChoice(sweep, line, mean));
+    if (line.chosen !== null) said.push(...aboutTheChoice(sweep, mean));
   }
   if (median) said.push(`Rare trials dominate the mean E_out here. Its median is ${median}.`);
   return said;
 }
 
 // Why the numbers here are not those of the table of choices.
-function aboutTheChoice({ trials, rankedBy }, { best, chosen }, mean) {
+function aboutTheChoice({ trials, lenient }, mean) {
   const when = trials > 1 ? "usually chose" : mean ? "chose on this data set" : "chose";
   const said = [`The green one marks what validation ${when}.`];
+  if (lenient) said.push("It takes the simplest within one standard error of the lowest E_val.");
   if (trials > 1) {
     said.push("Here all trials are held at one value; in the table of choices each has its own.");
-  } else if (rankedBy === "eval" && chosen !== best) {
-    said.push("It takes the simplest whose error is within one standard error of the lowest.");
   }
   return said;
 }
@@ -123,7 +122,7 @@ function pickAtPointer(event) {
   pick(nearest(line, viewer.charts.errors.valuesAt(event)[0], line.stops));
 }
 
-// A finger that lands on the chart may mean to scroll, so it counts once it moves sideways or lifts.
+// The chart of errors is a slider too.
 function followPointer(svg) {
   let start = null;
   svg.addEventListener("pointerdown", (event) => {
@@ -132,15 +131,13 @@ function followPointer(svg) {
     if (event.pointerType !== "touch") pickAtPointer(event);
   });
   svg.addEventListener("pointermove", (event) => {
-    if (!start) return;
-    const sideways = Math.abs(event.clientX - start.clientX) > Math.abs(event.clientY - start.clientY);
-    if (event.pointerType !== "touch" || sideways) pickAtPointer(event);
+    if (start && (event.pointerType !== "touch" || movedSideways(start, event))) pickAtPointer(event);
   });
   svg.addEventListener("pointerup", (event) => start && pickAtPointer(event));
   svg.addEventListener("lostpointercapture", () => (start = null));
 }
 
-part("slider").addEventListener("input", ({ target }) => pick(viewer.view.line.stops[target.value]));
+onSlide(part("slider"), () => pick(viewer.view.line.stops[part("slider").value]));
 part("play").addEventListener("click", () => (playing ? pause() : play()));
 part("chosen").addEventListener("click", () => pick(viewer.view.line.chosen));
 part("best").addEventListener("click", () => {
