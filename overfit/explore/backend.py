@@ -30,7 +30,7 @@ from overfit.models.losses import ErrorMeasure
 from overfit.parallel.local import Pool
 
 SECONDS_TO_STOP = 3.0
-_AT_ONCE = 3  # answers that may be under way, cancelled ones among them
+_AT_ONCE = 6  # answers that may be under way, of all open pages and with the cancelled ones
 _BEGUN, _ENDED = "begun", "ended"
 _LONGEST_LINE = 2**28
 _DIED = "The process that fits has died, perhaps for lack of memory. Use fewer rows or features."
@@ -54,11 +54,13 @@ class Backend:
         self._orders: dict[int, _Order] = {}
         self._serials = count()
         self._process: Process | None = None
+        self._ordered, self._replacing = asyncio.Event(), False
 
     def order(self, request: Request, reply: Callable[[str], object]) -> int:
         serial = next(self._serials)
         self._orders[serial] = _Order(request, reply)
         self._write(serial, request)
+        self._ordered.set()
         return serial
 
     def cancel(self, serial: int) -> None:
@@ -69,14 +71,21 @@ class Backend:
 
     async def run(self) -> None:
         while True:
+            self._replacing = False
             await self._run_process()
-            replaced = any(order.cancelled and order.begun for order in self._orders.values())
-            for serial, order in list(self._orders.items()):
-                if not (replaced or order.cancelled):
-                    fault = {"number": order.request.number, "kind": "fault", "message": _DIED}
-                    order.reply(json.dumps(fault))
-                if order.cancelled or not replaced:
-                    del self._orders[serial]
+            self._orders = {n: order for n, order in self._orders.items() if not order.cancelled}
+            if not self._replacing:
+                await self._report_death()
+
+    async def _report_death(self) -> None:
+        """And wait for a new order, as the same work would only end the next process too."""
+        while self._orders:
+            _, order = self._orders.popitem()
+            order.reply(
+                json.dumps({"number": order.request.number, "kind": "fault", "message": _DIED})
+            )
+        self._ordered.clear()
+        await self._ordered.wait()
 
     async def _run_process(self) -> None:
         """In a session of its own, so that Ctrl-C is the server's alone."""
@@ -126,6 +135,7 @@ class Backend:
 
     def _enforce(self, serial: int) -> None:
         if serial in self._orders and self._orders[serial].begun:
+            self._replacing = True
             self._kill()
 
     def _kill(self) -> None:

@@ -203,6 +203,16 @@ def test_slow_work_shows_progress_and_even_stuck_work_gives_way(visit, server):
     assert enter(page, "n", "18").locator("#handles div").count() == 18
 
 
+def test_the_death_of_the_process_is_reported_and_the_next_change_works(visit, server):
+    page = visit()
+    page.evaluate("location.hash = 'trials=1e7'")
+    page.wait_for_function("document.getElementById('status').textContent.includes('10,000,000')")
+    psutil.Process(server.pid).children()[0].kill()
+    assert "has died" in settled(page).inner_text("#status")
+    page.click("#reset")
+    assert settled(page).inner_text("#status").startswith("Mean of 40")
+
+
 def status(server, path, **headers):
     connection = http.client.HTTPConnection(urlsplit(server.address).netloc)
     connection.request("GET", path, headers=headers)

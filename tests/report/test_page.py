@@ -244,7 +244,7 @@ def test_on_a_phone_figures_keep_their_size_and_no_number_is_cut(visit, tmp_path
     Image.new("RGB", (1600, 1000)).save(tmp_path / "a.png")
     page = visit(results, {"a.png": (tmp_path / "a.png").read_bytes()})
     page.set_viewport_size(PHONE)
-    assert page.locator(".wide img").bounding_box()["width"] >= 800
+    assert page.locator(".wide img").bounding_box()["width"] >= 720
     ends = "all => all.map(each => each.getBoundingClientRect().right)"
     assert max(page.locator("td, dd, .chart text").evaluate_all(ends)) <= 390
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

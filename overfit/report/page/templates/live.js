@@ -143,6 +143,8 @@ socket.addEventListener("message", ({ data }) => {
 });
 socket.addEventListener("close", () => report("overfit explore has ended. Start it, and reload."));
 
+window.addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+
 function open(opened) {
   [state, touched, earlier] = [opened, null, []];
   pause();
