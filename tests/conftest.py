@@ -59,11 +59,44 @@ def cli(tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    """Chromium, or with OVERFIT_BROWSER=firefox the Firefox on the PATH."""
-    name = os.environ.get("OVERFIT_BROWSER", "chromium")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def browser(downloads):
+    """Chromium, or with OVERFIT_BROWSER=firefox the Firefox on the PATH.
+
+    Playwright 1.58 can drive Firefox ESR 153. 1.66 sends it a command that it does not know.
+    """
+    name, options = os.environ.get("OVERFIT_BROWSER", "chromium"), {}
     if not (program := shutil.which(name)):
         pytest.skip(f"there is no {name} on the PATH")
+    if name == "firefox":
+        # Playwright is told neither of its downloads nor of a page that comes from its cache.
+        own = {"browser.download.dir": str(downloads), "browser.download.folderList": 2}
+        own["browser.sessionhistory.max_total_viewers"] = 0
+        options = {"channel": "moz-firefox", "firefox_user_prefs": own}
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        channel = {"channel": "moz-firefox"} if name == "firefox" else {}
-        yield getattr(playwright, name).launch(executable_path=program, **channel)
+        launch = getattr(playwright, name).launch
+        yield launch(executable_path=program, downloads_path=downloads, **options)
+
+
+@pytest.fixture
+def download(browser, downloads, tmp_path):
+    """Presses a button, and gives the file of this name that it saves."""
+
+    def download(page, button, name):
+        if browser.browser_type.name == "chromium":
+            with page.expect_download() as event:
+                page.click(button)
+            event.value.save_as(downloads / event.value.suggested_filename)
+        else:
+            page.click(button)
+            for _ in range(100):
+                if (downloads / name).exists() and (downloads / name).stat().st_size:
+                    break
+                page.wait_for_timeout(100)
+        return (downloads / name).rename(tmp_path / name)
+
+    return download

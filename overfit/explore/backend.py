@@ -92,7 +92,7 @@ class Backend:
         command = [sys.executable, "-P", "-c", f"from {__name__} import work; work()"]
         environment = os.environ | {
             "PYTHONPATH": os.pathsep.join(sys.path),
-            "PYTHONWARNINGS": "ignore:resource_tracker",  # which tidies up after a kill, and says so
+            "PYTHONWARNINGS": "ignore:resource_tracker",  # its tidying after a kill is no news
         }
         process = await asyncio.create_subprocess_exec(
             *command,

@@ -99,7 +99,7 @@ def test_a_change_by_keyboard_moves_the_fit_and_the_mean_but_no_other_control(vi
     assert page.inner_text("#status").startswith("Mean of 40 trials")
 
 
-def test_the_address_holds_the_state_and_save_gives_its_config(visit, tmp_path):
+def test_the_address_holds_the_state_and_save_gives_its_config(visit, download):
     page = enter(visit(), "n", "22")
     page.select_option("[id='setting-regularizer.type']", "l1")
     settled(page).press("#slider", "End")
@@ -108,10 +108,7 @@ def test_the_address_holds_the_state_and_save_gives_its_config(visit, tmp_path):
     assert address(page, "n") == {"lambda": "100", "n": "22", "regularizer.type": "l1"}
     page.reload()
     assert (fit(settled(page)), page.inner_text("#readout")) == (picture, readout)
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as(tmp_path / "saved.yaml")
-    row = overfit.run(tmp_path / "saved.yaml", jobs=1).curves.row(-1)
+    row = overfit.run(download(page, "#save", "lecture.yaml"), jobs=1).curves.row(-1)
     mean, se = map(float, re.findall(r"[\d.]+", page.inner_text("#readout .eout .of-all")))
     assert (mean, se) == pytest.approx((row["eout"], row["eout_se"]), abs=0.006)
     page.evaluate("location.hash = 'along=degree&degree=3'")
@@ -135,7 +132,7 @@ def test_new_samples_leave_faint_fits_that_follow_the_slider(visit):
     assert enter(page, "degree", "3").locator("#hypothesis path.earlier").count() == 0
 
 
-def test_points_are_dragged_added_and_removed_by_mouse_and_by_keyboard(visit):
+def test_points_are_dragged_added_and_removed_by_mouse_and_by_keyboard(visit, browser):
     page = visit("degree=1&lambda=0&validation=false&rows=[[-0.5,0],[0,0.5],[0.5,1]]")
     handles, chart = page.locator("#handles div"), page.locator("#hypothesis .chart")
 
@@ -152,6 +149,8 @@ def test_points_are_dragged_added_and_removed_by_mouse_and_by_keyboard(visit):
     assert handles.nth(1).bounding_box()["y"] == pytest.approx(box["y"] - 60, abs=2)
     assert ein() > 1e-3
     handles.nth(1).dblclick()
+    if browser.browser_type.name == "firefox":  # to which Playwright gives two single clicks
+        handles.nth(1).dispatch_event("dblclick")
     assert ein() < 1e-20 and handles.count() == 2
     chart.click(position={"x": 120, "y": 60})
     assert (added := ein()) > 1e-3 and handles.count() == 3

@@ -224,18 +224,14 @@ def test_a_tuned_table_opens_at_the_verdict_and_not_at_the_lowest_error(visit, t
 
 
 @pytest.mark.parametrize("config", [CURVE, REGIONS])
-def test_the_present_view_is_saved_as_svg_and_png(visit, tmp_path, config):
+def test_the_present_view_is_saved_as_svg_and_png(visit, download, config):
     page = visit(run(config))
     page.press("#slider", "End")
-    for kind in ("svg", "png"):
-        with page.expect_download() as download:
-            page.click(f"#{kind}")
-        download.value.save_as(tmp_path / f"view.{kind}")
-    svg = ElementTree.parse(tmp_path / "view.svg").getroot()
+    svg = ElementTree.parse(download(page, "#svg", "view.svg")).getroot()
     assert page.inner_text("#position") in svg.itertext()
     paths = {path.get("d") for path in svg.iterfind(".//{*}path")}
     assert page.get_attribute("#errors path.stroke.eout", "d") in paths
-    with Image.open(tmp_path / "view.png") as image:
+    with Image.open(download(page, "#png", "view.png")) as image:
         assert (np.asarray(image.convert("RGB")) == [213, 94, 0]).all(2).sum() > 500
 
 
