@@ -23,7 +23,7 @@ function movedSideways(from, to) {
   return Math.abs(to.clientX - from.clientX) > Math.max(Math.abs(to.clientY - from.clientY), 4);
 }
 
-// A slider jumps to a finger that may only mean to scroll. That counts once it moves sideways or lifts.
+// A slider jumps to a finger that may mean to scroll. It counts once it moves sideways or lifts.
 function onSlide(slider, act) {
   let landing = null;
   let before;
@@ -34,7 +34,9 @@ function onSlide(slider, act) {
   slider.addEventListener("pointerdown", (event) => {
     [landing, before] = [event.pointerType === "touch" ? event : null, slider.value];
   });
-  slider.addEventListener("pointermove", (event) => landing && movedSideways(landing, event) && confirm());
+  slider.addEventListener("pointermove", (event) => {
+    if (landing && movedSideways(landing, event)) confirm();
+  });
   slider.addEventListener("pointerup", () => landing && confirm());
   slider.addEventListener("pointercancel", () => {
     if (landing) [slider.value, landing] = [before, null];
@@ -73,11 +75,12 @@ function built(list, { name, label, help = "", options, flag, stops }, change) {
   const common = { id, autocomplete: "off", "aria-describedby": `${id}-fault` };
   notated(add(row, "label", { for: id }), label);
   if (stops) {
-    const max = stops.length - 1;
-    const slider = add(row, "input", { type: "range", max, autocomplete: "off", "aria-label": label });
+    const range = { type: "range", max: stops.length - 1, autocomplete: "off" };
+    const slider = add(row, "input", { ...range, "aria-label": label });
     onSlide(slider, () => change(name, (field.value = slider.ariaValueText = stops[slider.value])));
   }
-  const typed = { type: flag ? "checkbox" : "text", placeholder: stops ? "–" : "default", spellcheck: false };
+  const placeholder = stops ? "–" : "default";
+  const typed = { type: flag ? "checkbox" : "text", placeholder, spellcheck: false };
   const field = options ? add(row, "select", common) : add(row, "input", { ...common, ...typed });
   for (const [value, words] of options ?? []) add(field, "option", { value }, words);
   field.addEventListener("change", () => change(name, flag ? `${field.checked}` : field.value));

@@ -41,7 +41,9 @@ function viewAsSvg() {
       const copies = copy.querySelectorAll("*");
       svg.querySelectorAll("*").forEach((each, i) => copyLooks(each, copies[i]));
     }
-    for (const words of figure.querySelectorAll(".legend svg + span, .note")) write(words, placed(words));
+    for (const words of figure.querySelectorAll(".legend svg + span, .note")) {
+      write(words, placed(words));
+    }
   }
   return new Blob([new XMLSerializer().serializeToString(file)], { type: "image/svg+xml" });
 }

@@ -152,7 +152,8 @@ function drawBoundary(chart, { sweep, fit, x, y }, style) {
   const side = Math.sqrt(grid.length);
   const crossing = ([from, to]) => {
     if (classOf(sweep, grid[from]) === classOf(sweep, grid[to])) return [];
-    const share = manyClasses(sweep) ? 0.5 : (sweep.steps / 2 - grid[from]) / (grid[to] - grid[from]);
+    const rise = grid[to] - grid[from];
+    const share = manyClasses(sweep) ? 0.5 : (sweep.steps / 2 - grid[from]) / rise;
     const [column, row] = [Math.floor(from / side), from % side];
     return [to === from + 1 ? [column, row + share] : [column + share, row]];
   };

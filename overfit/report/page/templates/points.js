@@ -78,7 +78,8 @@ function listenToPoints(svg, handles) {
   });
   handles.addEventListener("pointermove", (event) => {
     if (!start) return;
-    points.dragging ||= Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > 3;
+    const distance = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY);
+    points.dragging ||= distance > 3;
     if (points.dragging) points.move(viewer.charts.fit.valuesAt(event));
   });
   handles.addEventListener("lostpointercapture", () => ([start, points.dragging] = [null, false]));

@@ -8,7 +8,7 @@ function showLine() {
   let lines = [...sweep.lines.keys()];
   const controls = [];
   for (const { name, label, ofLine } of sweep.selectors) {
-    const values = [...new Set(lines.map((line) => ofLine[line]))].filter((value) => value !== null);
+    const values = [...new Set(lines.map((line) => ofLine[line]))].filter((v) => v !== null);
     if (!values.length) continue;
     const value = [state[name], ofLine[sweep.opening], values[0]].find((v) => values.includes(v));
     lines = lines.filter((line) => ofLine[line] === value);

@@ -35,7 +35,8 @@ const viewer = {
     part("slider").value = line.stops.indexOf(nearest(line, line.axis.at[point], line.stops));
     readOut(view, point);
     this.charts.errors = drawErrors(part("errors"), view, point);
-    if (!part("hypothesis").hidden) this.charts.fit = drawHypothesis(part("hypothesis"), view, point);
+    const figure = part("hypothesis");
+    if (!figure.hidden) this.charts.fit = drawHypothesis(figure, view, point);
     this.drawn();
   },
 };
@@ -131,7 +132,8 @@ function followPointer(svg) {
     if (event.pointerType !== "touch") pickAtPointer(event);
   });
   svg.addEventListener("pointermove", (event) => {
-    if (start && (event.pointerType !== "touch" || movedSideways(start, event))) pickAtPointer(event);
+    if (!start) return;
+    if (event.pointerType !== "touch" || movedSideways(start, event)) pickAtPointer(event);
   });
   svg.addEventListener("pointerup", (event) => start && pickAtPointer(event));
   svg.addEventListener("lostpointercapture", () => (start = null));
