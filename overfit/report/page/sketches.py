@@ -48,7 +48,7 @@ class Sketchbook:
 
     def __init__(self, results: Results) -> None:
         self._summary, fits = results.summary, results.fits
-        self._drawn = _Index(fits if fits.size else _without_bias(results.weights), results.axes)
+        self._drawn = _Index(fits if fits.size else _comparable(results.weights), results.axes)
         self._rows = _Index(results.points, results.conditions)
         self._largest = fits.size or _MOST_TERMS
         self._fan = min(_NUMBERS_IN_FANS // max(fits.size, 1), _MOST_IN_A_FAN)
@@ -75,7 +75,8 @@ class Sketchbook:
 
     def _bars(self, weights: Table, frame: Range) -> dict[str, Any]:
         terms, fit = self._share(weights["term"].tolist()), self._heights(weights, "weight", frame)
-        return {"kind": "weights", "y": frame, "terms": terms, "fit": fit}
+        title = "weight per standard deviation" if "weight_scaled" in weights else "weight"
+        return {"kind": "weights", "title": title, "y": frame, "terms": terms, "fit": fit}
 
     def _curve(self, fits: Table, rows: Table, frame: Range) -> dict[str, Any]:
         margin = 0.2 * (frame[1] - frame[0])
@@ -86,6 +87,7 @@ class Sketchbook:
             "kind": "curve",
             "x": x,
             "y": frame,
+            "grid": self._heights(fits, "x", x),
             "fit": self._heights(fits, "fit_1", frame),
             "target": self._heights(fits, "target", frame),
             "mean": self._heights(fits, "mean", frame),
@@ -114,20 +116,27 @@ class Sketchbook:
             return None
         # Some way past the frame, so that a curve leaves it at about the right slope.
         shares = np.clip((table[name] - frame[0]) / (frame[1] - frame[0]), -4, 5)
-        return self._share([None if s != s else round(s * STEPS) for s in shares.tolist()])
+        gaps = np.isnan(shares)
+        steps = np.where(gaps, 0, shares * STEPS).round().astype(int).astype(object)
+        steps[gaps] = None
+        return self._share(steps.tolist())
 
     def _share(self, values: list[Any]) -> int:
         return self._numbers.setdefault(tuple(values), len(self._numbers))
 
 
-def _without_bias(weights: Table) -> Table:
-    """The bias is in the target's units, and would dwarf the other weights."""
+def _comparable(weights: Table) -> Table:
+    """Scaled where they can be, and without the bias, which would dwarf the others."""
+    if "weight_scaled" in weights:
+        scaled = weights["weight_scaled"]
+        weights = Table(weights | {"weight": np.where(np.isnan(scaled), weights["weight"], scaled)})
     return weights.take(weights["term"] != "1") if weights.size else weights
 
 
 def _fit_range(fits: list[Table], rows: list[Table]) -> Range:
     """From the data, and the target without its spikes. Never from the fits, which may be wild."""
-    targets = [np.quantile(table["target"], (0.02, 0.98)) for table in fits if "target" in table]
+    distinct = {table["target"].tobytes(): table["target"] for table in fits if "target" in table}
+    targets = [np.quantile(target, (0.02, 0.98)) for target in distinct.values()]
     return _extent(np.concatenate([[], *targets, *(table["y"] for table in rows if "y" in table)]))
 
 
