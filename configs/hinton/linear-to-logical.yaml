@@ -12,7 +12,7 @@ compare:
   straight line: {model: {type: linear}}
   network:
     model: {type: network, hidden: 6}
-    training: {epochs: 4000, check_every: 4000, learning_rate: 0.03}
+    training: {epochs: 4000, check_every: 200, learning_rate: 0.03}
     sweep: {lambda: [3, 0.3, 0.001]}
 figures:
   - {type: fits, at: {variant: network, lambda: [3, 0.3, 0.001], epoch: 4000}}
