@@ -1,5 +1,7 @@
 """Other people's numbers, from their own data files."""
 
+import gzip
+
 import numpy as np
 import pytest
 from support import run
@@ -75,3 +77,11 @@ def test_nist_certified_weights(reference_data, tmp_path, name, degree, digits):
     data = file(tmp_path / "rows.txt", columns=columns, target="y")
     results = overfit.run({"data": data, "model": powers if degree else {"type": "linear"}})
     assert results.weights["weight"] == pytest.approx(certified, rel=10.0**-digits)
+
+
+def test_least_squares_on_the_dependent_columns_of_ames(reference_data, tmp_path):
+    packed = (reference_data / "tables" / "ames-rank.csv.gz").read_bytes()
+    (tmp_path / "ames.csv").write_bytes(gzip.decompress(packed))
+    data = file(tmp_path / "ames.csv", target="price")
+    results = run(data=data, model={"type": "linear"}, validation={"folds": 10, "nested": 0})
+    assert 5e8 < results.curves["eval"].item() < 9e8

@@ -8,7 +8,7 @@ import numpy as np
 
 from overfit.core.batch import Array
 from overfit.models.solvers.reduce import diagonal, householder
-from overfit.models.solvers.standard_form import NEGLIGIBLE, apply
+from overfit.models.solvers.standard_form import apply, negligible
 
 
 def solve(a: Array, b: Array, lengths: Array, lambdas: Array) -> tuple[Array, Array, Array]:
@@ -29,7 +29,7 @@ def solve(a: Array, b: Array, lengths: Array, lambdas: Array) -> tuple[Array, Ar
 
 
 def rank(a: Array, lengths: Array) -> Array:
-    return (np.linalg.svd(a / lengths, compute_uv=False) > NEGLIGIBLE).sum(1)
+    return (np.linalg.svd(a / lengths, compute_uv=False) > negligible(a.shape[2])).sum(1)
 
 
 def _triangulate(a: Array, b: Array) -> tuple[Array, Array]:
@@ -45,11 +45,12 @@ def _triangulate(a: Array, b: Array) -> tuple[Array, Array]:
 
 def _invert_if_clear(r: Array, lengths: Array) -> tuple[Array, Array]:
     """R⁻¹, and the trials (T,) where its size proves that no singular value is negligible."""
-    clear = (np.abs(diagonal(r)) - NEGLIGIBLE * lengths[:, 0]).min(1, initial=1) > 0
+    least = negligible(r.shape[2])
+    clear = (np.abs(diagonal(r)) - least * lengths[:, 0]).min(1, initial=1) > 0
     inverse = np.linalg.inv(np.where(clear[:, None, None], r, np.eye(r.shape[2])))
     with np.errstate(over="ignore", invalid="ignore"):
         size = np.einsum("tij,tij->ti", inverse, inverse)[:, None] @ lengths.mT**2
-    return inverse, clear & (size[:, 0, 0] < NEGLIGIBLE**-2)
+    return inverse, clear & (size[:, 0, 0] < least**-2)
 
 
 def _full_rank(r: Array, c: Array, inverse: Array, lambdas: Array) -> tuple[Array, Array]:
@@ -76,7 +77,7 @@ def _any_rank(a: Array, b: Array, lengths: Array, lambdas: Array) -> tuple[Array
     t has full rank.
     """
     u, s, vt = np.linalg.svd(a / lengths, full_matrices=False)
-    ranks = (s > NEGLIGIBLE).sum(1)
+    ranks = (s > negligible(a.shape[2])).sum(1)
     v = np.zeros((len(a), a.shape[2], b.shape[2], len(lambdas)))
     dof = np.zeros((len(a), len(lambdas)))
     for kept in np.unique(ranks[ranks > 0]):

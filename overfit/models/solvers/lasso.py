@@ -14,7 +14,7 @@ from overfit.models.learner import WORKSPACE
 from overfit.models.solvers import direct, homotopy
 from overfit.models.solvers.problem import Problem, Solution
 from overfit.models.solvers.sparse_path import TOLERANCE, Sparse
-from overfit.models.solvers.standard_form import NEGLIGIBLE, StandardForm
+from overfit.models.solvers.standard_form import ROUNDING, StandardForm, negligible
 
 _VANISHING = np.array([1e-3, 1e-6, 1e-9, 1e-12, 1e-15])  # values of μ that stand in for μ → 0
 _BISECTIONS = 45
@@ -91,8 +91,8 @@ def _smallest(sparse: Sparse, fit: Array) -> Array:
     The limit is the same for any rows with that row space, and orthonormal ones reach it soonest.
     """
     u, s, vt = np.linalg.svd(sparse.a / sparse.lengths[:, None], full_matrices=False)
-    kept = s > NEGLIGIBLE
-    b = (sparse.b[:, None] @ u)[:, 0] * kept / np.maximum(s, NEGLIGIBLE)
+    kept = s > negligible(fit.shape[1])
+    b = (sparse.b[:, None] @ u)[:, 0] * kept / np.maximum(s, ROUNDING)
     white = replace(sparse, a=vt * kept[..., None] * sparse.lengths[:, None], b=b)
     scale = (b**2).sum(1) / (np.abs(fit) + sparse.decay * fit**2).sum(1)
     v = white.solve(scale[:, None] * _VANISHING[0])[:, 0]
@@ -123,7 +123,7 @@ def _within_budget(sparse: Sparse, budgets: Array) -> tuple[Array, Array, Array]
 def _bisect(sparse: Sparse, budgets: Array) -> tuple[Array, Array]:
     """v (B, q) and μ (B,) for one budget each, by halving the range of log μ."""
     high = np.abs(sparse.gram.linear).max(1)
-    low, v = high * NEGLIGIBLE**2, np.zeros_like(sparse.lengths)
+    low, v = high * ROUNDING**2, np.zeros_like(sparse.lengths)
     for _ in range(_BISECTIONS):
         middle = np.sqrt(low * high)
         tried = sparse.solve_carefully(middle, v)

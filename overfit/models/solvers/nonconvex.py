@@ -16,7 +16,7 @@ from overfit.models.solvers.line_search import backtrack
 from overfit.models.solvers.problem import Problem, Solution
 from overfit.models.solvers.quadratics import definite, solve_each, times
 from overfit.models.solvers.reduce import diagonal
-from overfit.models.solvers.standard_form import NEGLIGIBLE, StandardForm
+from overfit.models.solvers.standard_form import ROUNDING, StandardForm
 
 _STATIONARY = 1e-10  # the gradient that may remain, as a share of the penalty's own
 _MOST_STEPS = 300
@@ -80,7 +80,7 @@ class _Objective:
             return self.value(moved), moved
 
         value = self.value(u)
-        ceiling = value * (1 + NEGLIGIBLE) + np.sqrt(value) * self._rounding(u)
+        ceiling = value * (1 + ROUNDING) + np.sqrt(value) * self._rounding(u)
         return backtrack(move, ceiling, -np.vecdot(gradient, step))
 
     def _hessian(self, u: Array) -> Array:
@@ -90,14 +90,14 @@ class _Objective:
         doubtful = np.flatnonzero((bend < 0).any(1))
         whole = definite(2 * self.gram[doubtful], bend[doubtful])
         scale = diagonal(convex)[doubtful, None] ** -0.5
-        positive = np.linalg.eigvalsh(whole * scale * scale.mT)[:, 0] > NEGLIGIBLE
+        positive = np.linalg.eigvalsh(whole * scale * scale.mT)[:, 0] > ROUNDING
         convex[doubtful[positive]] = whole[positive]
         return convex
 
     def _rounding(self, u: Array) -> Array:
         """A bound on the error in the length of a u − b, (B,)."""
         terms = np.vecdot(np.sqrt(diagonal(self.gram)), np.abs(u))
-        return NEGLIGIBLE * (terms + np.linalg.norm(self.b, axis=1))
+        return ROUNDING * (terms + np.linalg.norm(self.b, axis=1))
 
 
 def _local_minimum(objective: _Objective, fit: Array) -> Array:

@@ -12,7 +12,7 @@ import numpy as np
 from overfit.core.batch import Array
 from overfit.models.solvers import direct
 from overfit.models.solvers.problem import Problem, Solution
-from overfit.models.solvers.standard_form import NEGLIGIBLE, StandardForm, apply
+from overfit.models.solvers.standard_form import StandardForm, apply, negligible
 
 _REFINE_ABOVE = 1e4  # the Gram matrix loses log₁₀ κ digits; a refinement wins them back
 _DIRECT_ABOVE = 1e8  # past this, refinement stalls and the rank begins to matter
@@ -104,7 +104,8 @@ def _within_budget(form: StandardForm, budgets: Array) -> Solution:
     """
     spectrum = Spectrum.by_svd(form)
     loose, _, rank = direct.solve(form.a, form.b, form.lengths, np.zeros(1))
-    real = spectrum.squares > NEGLIGIBLE**2 * spectrum.squares.max(1, keepdims=True, initial=0)
+    largest = spectrum.squares.max(1, keepdims=True, initial=0)
+    real = spectrum.squares > negligible(form.a.shape[2]) ** 2 * largest
     squares = np.where(real, spectrum.squares, 1.0)[..., None, None]
     projections = (spectrum.projections(form) * real[..., None])[..., None]
     lambdas = np.zeros((len(form.a), form.b.shape[2], len(budgets)))

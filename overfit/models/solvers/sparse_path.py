@@ -11,7 +11,7 @@ from overfit.models.learner import WORKSPACE
 from overfit.models.solvers import active_set, homotopy
 from overfit.models.solvers.quadratics import Face, Gram, Rows, definite
 from overfit.models.solvers.reduce import diagonal
-from overfit.models.solvers.standard_form import NEGLIGIBLE
+from overfit.models.solvers.standard_form import ROUNDING
 
 TOLERANCE = 1e-7  # on the optimality conditions, as a share of μ
 
@@ -34,7 +34,7 @@ class Sparse:
     @cached_property
     def noise(self) -> Array:
         """The rounding error of a correlation, (B, q)."""
-        return NEGLIGIBLE * self.lengths * np.linalg.norm(self.b, axis=1, keepdims=True)
+        return ROUNDING * self.lengths * np.linalg.norm(self.b, axis=1, keepdims=True)
 
     @cached_property
     def gram(self) -> Gram:
@@ -58,9 +58,7 @@ class Sparse:
     def solve_carefully(self, mu: Array, guess: Array) -> Array:
         """One point of each problem: v (B, q) for μ (B,)."""
         kink = np.broadcast_to(mu[:, None], guess.shape)
-        rows = Rows(
-            self.a, self.b, kink * self.decay + (NEGLIGIBLE * self.lengths) ** 2, self.noise
-        )
+        rows = Rows(self.a, self.b, kink * self.decay + (ROUNDING * self.lengths) ** 2, self.noise)
         start = np.where(np.isfinite(guess), guess, 0.0)
         v, ended = active_set.minimise(rows, kink, start)
         return np.where(ended[:, None], v, np.nan)

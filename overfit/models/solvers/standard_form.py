@@ -6,7 +6,12 @@ from overfit.core.batch import Array
 from overfit.models.solvers.problem import Problem
 from overfit.models.solvers.reduce import column_lengths
 
-NEGLIGIBLE = 1e-14  # a singular value below this, on columns of length 1, counts as 0
+ROUNDING = 1e-14  # the error that sums over the rows may leave in a column of length 1
+
+
+def negligible(columns: int) -> float:
+    """The singular value that counts as 0. Rounding adds up over the columns, of length 1 each."""
+    return ROUNDING * max(columns, 1)
 
 
 class StandardForm:
@@ -70,7 +75,7 @@ def apply(matrix: Array, w: Array) -> Array:
 def _diagonalise(matrix: Array) -> tuple[Array, Array]:
     """V (p, p) and γ (p,) such that ‖Γw‖² = Σ γⱼ (Vᵀw)ⱼ²."""
     _, s, vt = np.linalg.svd(matrix)
-    s = np.where(s > NEGLIGIBLE * s[0], s, 0)
+    s = np.where(s > negligible(len(vt)) * s[0], s, 0)
     return vt.T, np.pad(s**2, (0, len(vt) - len(s)))
 
 
@@ -80,5 +85,5 @@ def orthonormalise(columns: Array, lengths: Array) -> tuple[Array, Array]:
         own = column_lengths(columns)
         return columns / own, np.eye(columns.shape[2]) / own
     u, s, vt = np.linalg.svd(columns / lengths, full_matrices=False)
-    kept = (s > NEGLIGIBLE)[:, None]
-    return u * kept, vt.mT * kept / np.maximum(s, NEGLIGIBLE)[:, None] / lengths.mT
+    kept = (s > negligible(columns.shape[2]))[:, None]
+    return u * kept, vt.mT * kept / np.maximum(s, ROUNDING)[:, None] / lengths.mT

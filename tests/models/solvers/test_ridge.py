@@ -106,6 +106,15 @@ def test_reports_the_rank(lambdas):
     assert solve(z, z[:, 2], lambdas)[1]["rank"].item() == 3
 
 
+def test_rounding_that_adds_up_over_many_columns_is_not_a_direction():
+    rng = np.random.default_rng(6)
+    z = np.hstack([np.eye(5)[rng.integers(0, 5, 400)] for _ in range(40)])
+    y, rounded = rng.normal(size=400), z + 1e-14 * rng.normal(size=z.shape)
+    weights, diagnostics = solve(rounded, y, [0.0])
+    assert diagnostics["rank"].item() == 40 * 4 + 1
+    assert weights[:, 0] == pytest.approx(np.linalg.lstsq(z, y)[0])
+
+
 @given(st.integers(0, 999), st.integers(1, 30), st.integers(1, 6), st.floats(0, 1))
 def test_a_triangle_keeps_the_inner_products(seed, n, m, tie):
     a = np.random.default_rng(seed).normal(size=(3, n, m))
