@@ -39,6 +39,7 @@ gallery: $(VENV)/installed
 
 benchmark: $(VENV)/installed-benchmark
 	$(BIN)/python -m benchmarks.run
+	$(BIN)/python -m benchmarks.glmnet
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

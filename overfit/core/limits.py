@@ -1,6 +1,7 @@
 """Sizes past which a request is refused before anything large is allocated."""
 
 FEATURES = 5_000
+ACTIVE_WEIGHTS = 5_000  # classes × independent features in exact logistic regression
 CELLS = 500_000_000  # rows × inputs of a table
 NETWORK_WEIGHTS = 10_000_000
 SWEEP_POINTS = 100_000

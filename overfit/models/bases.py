@@ -60,10 +60,12 @@ class Basis(Model):
         """One fit gives the whole path of λ, or of the budget."""
         penalty, layout, loss = setup.regularizer, source.layout, str(self.loss)
         features = self.featurize(setup, source)
-        if loss == "cross_entropy" and len(features.basis.names) * layout.outputs > limits.FEATURES:
+        # The weights that a fit must solve for together span no more than the rows do.
+        independent = min(len(features.basis.names), source.rows)
+        if loss == "cross_entropy" and independent * layout.outputs > limits.ACTIVE_WEIGHTS:
             raise InputError(
-                f"{layout.outputs} classes × {len(features.basis.names):,} features are more than "
-                f"the limit of {limits.FEATURES:,} for an exact fit. Add `training: {{}}`.",
+                f"{layout.outputs} classes × {independent:,} independent features are more than "
+                f"the limit of {limits.ACTIVE_WEIGHTS:,} for an exact fit. Add `training: {{}}`.",
                 "model",
             )
         budget = penalty.budget is not None

@@ -9,8 +9,8 @@ import numpy as np
 from overfit.core.batch import Batch
 from overfit.models.linear import Linear
 from overfit.models.penalties import Omega
+from overfit.models.solvers.problem import StandardForm
 from overfit.models.solvers.ridge import Spectrum
-from overfit.models.solvers.standard_form import StandardForm
 
 
 class LambdaRange(NamedTuple):

@@ -141,6 +141,10 @@ class Learner(ABC):
         """The names of the weights, if they are to be listed."""
         return ()
 
+    def refit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
+        """`fit` for a fold, whose paths need no diagnostics."""
+        return self.fit(batch, streams)
+
     def cross_fit(
         self, batch: Batch, folds: Sequence[Fold], streams: Streams
     ) -> Iterator[tuple[Path, HeldOut]]:
@@ -155,8 +159,8 @@ class Learner(ABC):
             for stack in in_stacks(list(alike), batch.trials * self.footprint(size))
         ]
         refits = (
-            self.fit(Batch.stack([batch.take(f.train) for f in stack]), streams.repeat(len(stack)))
-            for stack in stacks
+            self.refit(Batch.stack([batch.take(f.train) for f in some]), streams.repeat(len(some)))
+            for some in stacks
         )
         # Steps must be taken by all folds together. Otherwise one stack at a time is enough.
         stretches = zip(*refits, strict=True) if self.axis.stepwise else iter([map(next, refits)])

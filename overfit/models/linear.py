@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from overfit.core import progress
 from overfit.core.batch import Array, Batch, Fold
 from overfit.core.layout import Layout
 from overfit.core.streams import Streams
@@ -15,10 +16,10 @@ from overfit.models.features import Features, Transform
 from overfit.models.learner import WORKSPACE, Axis, HeldOut, Learner, Path, in_stacks, predict_folds
 from overfit.models.penalties import BUDGET, LAMBDA, Omega
 from overfit.models.rows import Rows, without_each
-from overfit.models.solvers import hat, lasso, logistic, nonconvex, ridge
-from overfit.models.solvers.problem import Problem, Solution
-from overfit.models.solvers.reduce import column_lengths
-from overfit.models.solvers.standard_form import StandardForm, apply
+from overfit.models.solvers import nonconvex, ridge
+from overfit.models.solvers.held_out import by_hat_matrix
+from overfit.models.solvers.least_squares import apply, column_lengths
+from overfit.models.solvers.problem import Problem, Solution, StandardForm, most_active
 
 _MOST_HELD_OUT = 8 * WORKSPACE  # numbers that the hat matrix may work on for one trial
 
@@ -74,8 +75,7 @@ class Linear(Learner):
 
     @property
     def reports(self) -> Collection[str]:
-        counted = self.omega.penalty.elastic and self.loss == "squared"
-        return ("omega", "nonzero", "dof") if counted else ("omega", "nonzero")
+        return ("omega", "nonzero", "dof") if self.omega.penalty.elastic else ("omega", "nonzero")
 
     @cached_property
     def terms(self) -> Sequence[str]:
@@ -94,12 +94,25 @@ class Linear(Learner):
         if self.loss == "squared" and rows > 4 * width:
             work = 2 * rows * width + (folds + 8) * (width + outputs) ** 2 + 6 * _MOST_HELD_OUT
         else:
-            work = 8 * rows * (width + outputs * len(self.lambdas)) + 6 * (width * outputs) ** 2
+            work = 10 * rows * (width + outputs * len(self.lambdas)) + 6 * width**2
+        if self._searches:  # a factor of the Hessian, and under a square its inverse for `dof`
+            features = min(width, rows + 1) if self.omega.quadratic else width
+            bends = self.omega.penalty.l1 < 1
+            active = most_active(rows, features, self.layout.outputs, bends=bends)
+            work += active**2 * (6 if bends else 1) + 8 * rows * outputs
         return 8 * (work + 10 * self.path_size(rows))
 
+    def compile(self) -> None:
+        if self._searches:
+            from overfit.models.solvers import search
+
+            search.compile_loops()
+
     def fit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
-        transform, problem = self.problem(batch)
-        return iter([self._path(transform, problem, self._solver(problem), batch.rows)])
+        return iter([self._solve(*self.problem(batch), batch.rows)])
+
+    def refit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
+        return iter([self._solve(*self.problem(batch))])
 
     def problem(self, batch: Batch, *, reduce: bool = True) -> tuple[Transform, Problem]:
         """The scaling learnt from the batch, and the minimisation that remains."""
@@ -113,16 +126,22 @@ class Linear(Learner):
             if self._hat_pays(batch, folds):
                 return iter([self._by_hat_matrix(batch, folds, streams)])
             if not self.features.learns_basis and batch.rows > 4 * len(self.features.raw_names):
-                return iter([self._by_triangles(batch, folds)])
-        return super().cross_fit(batch, folds, streams)
+                return iter([_with_progress(*self._by_r_factors(batch, folds), batch.rows)])
+        fits = super().cross_fit(batch, folds, streams)
+        return (_with_progress(path, held_out, batch.rows) for path, held_out in fits)
 
     @property
     def _solver(self) -> Callable[[Problem], Solution]:
-        if self.loss == "cross_entropy":
-            return logistic.solve
-        if self.omega.quadratic:
-            return ridge.solve
-        return lasso.solve if self.omega.penalty.elastic else nonconvex.solve
+        if not self._searches:
+            return ridge.solve if self.omega.quadratic else nonconvex.solve
+        from overfit.models.solvers import logistic, sparse  # these load numba
+
+        return sparse.solve if self.loss == "squared" else logistic.solve
+
+    @property
+    def _searches(self) -> bool:
+        """Whether the fit needs the compiled active-set search."""
+        return self.loss != "squared" or (self.omega.penalty.elastic and not self.omega.quadratic)
 
     def _rows(self, transform: Transform, batch: Batch, *, reduce: bool = True) -> Rows:
         reduce = reduce and self.loss == "squared"
@@ -138,6 +157,10 @@ class Linear(Learner):
         z = transform.finish(rows.raw, rows.ones)
         lengths = column_lengths(z) * transform.magnification
         return transform, Problem(z, y, self.omega, self.lambdas, self.budget, lengths)
+
+    def _solve(self, transform: Transform, problem: Problem, rows: int | None = None) -> LinearPath:
+        solution = self._solver(replace(problem, diagnose=rows is not None))
+        return self._path(transform, problem, solution, rows)
 
     def _path(
         self, transform: Transform, problem: Problem, solution: Solution, rows: int | None = None
@@ -158,8 +181,9 @@ class Linear(Learner):
             totals["loss"] = np.einsum("tnrk,tnrk->trk", residuals, residuals) / rows
             if "dof" in diagnostics:
                 totals["dof"] = np.broadcast_to(diagnostics["dof"], w.shape[:3])
-        if "rank" in diagnostics:
-            diagnostics["deficient"] = diagnostics.pop("rank") < min(rows, self._usual_rank)
+        if "rank" in diagnostics:  # with a penalty, it does no harm
+            lacking = diagnostics.pop("rank") < min(rows, self._usual_rank)
+            diagnostics["deficient"] = lacking & (diagnostics["lambda"] == 0)
         if len(self.layout.classes) > 2:
             totals = {name: value.sum(1, keepdims=True) for name, value in totals.items()}
             diagnostics = {
@@ -200,7 +224,7 @@ class Linear(Learner):
         form = StandardForm(problem)
         spectrum = ridge.Spectrum.by_svd(form)
         solution = ridge.along_path(form, spectrum, self.lambdas)
-        residuals, trusted = hat.held_out_residuals(form, spectrum, self.lambdas, folds)
+        residuals, trusted = by_hat_matrix(form, spectrum, self.lambdas, folds)
         outputs = np.subtract(problem.y[..., None], residuals, out=residuals)
         if not trusted.all():
             trials, points = np.flatnonzero(~trusted.all(1)), np.flatnonzero(~trusted.all(0))
@@ -212,19 +236,29 @@ class Linear(Learner):
         path = self._path(transform, problem, solution, batch.rows)
         return path, [(slice(0, batch.rows), outputs)]
 
-    def _by_triangles(self, batch: Batch, folds: Sequence[Fold]) -> tuple[Path, HeldOut]:
+    def _by_r_factors(self, batch: Batch, folds: Sequence[Fold]) -> tuple[Path, HeldOut]:
         """Reduce each fold once, and assemble every training set from the reduced folds."""
         unscaled = self.features.learn_basis(batch.x)
         pieces = [self._rows(unscaled, batch.take(fold.held)) for fold in folds]
 
         def fit(rows: Rows, count: int | None = None) -> LinearPath:
-            transform, problem = self._pose(unscaled, rows, batch.mix)
-            return self._path(transform, problem, self._solver(problem), count)
+            return self._solve(*self._pose(unscaled, rows, batch.mix), count)
 
         training = without_each(pieces)
         stacks = in_stacks(folds, batch.trials * self.footprint(len(self.features.raw_names)))
         refits = ((stack, fit(Rows.stack(list(islice(training, len(stack)))))) for stack in stacks)
         return fit(Rows.merge(pieces), batch.rows), predict_folds(batch, refits)
+
+
+def _with_progress(path: Path, held_out: HeldOut, rows: int) -> tuple[Path, HeldOut]:
+    """The folds are fitted only as their outputs are asked for."""
+
+    def counted() -> HeldOut:
+        for held, outputs in held_out:
+            progress.advance(held.stop / rows)
+            yield held, outputs
+
+    return path, counted()
 
 
 def _tile(folds: Sequence[Fold], rows: int) -> bool:

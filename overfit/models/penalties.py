@@ -298,6 +298,8 @@ class Omega:
             return ((u @ self.matrix.T) ** 2).sum(-1)
         if self.quadratic:
             return u**2 @ self.importance
+        if self.penalty.elastic and self.penalty.l1 == 1:
+            return np.abs(u) @ self.importance
         covered = self.importance > 0
         smooth = self.penalty.smooth(u[..., covered])
         return smooth @ self.importance[covered] + np.abs(u) @ self.kink

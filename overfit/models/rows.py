@@ -1,4 +1,4 @@
-"""The training rows of a linear model, reduced to a triangle where that saves work."""
+"""The training rows of a linear model, reduced to their R factor where that saves work."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 from overfit.core.batch import Array
 from overfit.models.features import varies
 from overfit.models.learner import WORKSPACE
-from overfit.models.solvers.reduce import triangle
+from overfit.models.solvers.least_squares import r_factor
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,13 @@ class Rows:
         table[..., 0], table[..., 1 : 1 + q], table[..., 1 + q :] = 1, raw, parts
         ends = np.stack([raw.min(1), raw.max(1)], axis=1) if extremes else None
         if reduce and n > 2 * width:
-            table = _centred_triangle(table) if extremes else triangle(table)
+            table = _centred_r_factor(table) if extremes else r_factor(table)
         return cls(table, q, ends)
 
     @classmethod
     def merge(cls, pieces: Sequence[Self]) -> Self:
-        """The rows of all the pieces, as a triangle."""
-        table = triangle(np.concatenate([piece.table for piece in pieces], axis=1))
+        """The rows of all the pieces, as an R factor."""
+        table = r_factor(np.concatenate([piece.table for piece in pieces], axis=1))
         if pieces[0].extremes is None:
             return cls(table, pieces[0].features, None)
         ends = np.concatenate([p.extremes for p in pieces if p.extremes is not None], axis=1)
@@ -86,12 +86,12 @@ def without_each(pieces: Sequence[Rows], rest: Sequence[Rows] = ()) -> Iterator[
     yield from without_each(right, [Rows.merge([*rest, *left])])
 
 
-def _centred_triangle(table: Array) -> Array:
+def _centred_r_factor(table: Array) -> Array:
     """Real columns lie far from 0, hence close to the column of ones; centring parts them."""
     n = table.shape[1]
     mean = np.full((1, n), 1 / n) @ table
     mean[..., 0] = 0
     table -= mean
-    r = triangle(table)
+    r = r_factor(table)
     r[:, :1] += r[:, :1, :1] * mean
     return r

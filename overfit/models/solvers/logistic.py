@@ -5,17 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from overfit.core.batch import Array
-from overfit.models.learner import WORKSPACE
-from overfit.models.penalties import L2, Omega
-from overfit.models.solvers import lasso, ridge
-from overfit.models.solvers.likelihood import Likelihood
-from overfit.models.solvers.newton import Newton
+from overfit.models.losses import log_probabilities
+from overfit.models.solvers import ridge, sparse
+from overfit.models.solvers.least_squares import apply, column_lengths, orthonormalise, r_factor
 from overfit.models.solvers.problem import Problem, Solution
-from overfit.models.solvers.reduce import column_lengths, triangle
-from overfit.models.solvers.standard_form import orthonormalise
+from overfit.models.solvers.search import Search, elastic_form
 
-_CONVERGED = 1e-14  # the share of the objective that is left before the last step
-_FLAT = 1e-9  # the same, where the search for a minimum stops to ask whether there is one
+_FLAT = 1e-9  # the share of the loss that is left when the search asks whether there is a minimum
 _ABSENT = 1e-6  # the rows that a class without any is credited with
 
 
@@ -25,106 +21,108 @@ def solve(problem: Problem) -> Solution:
     Where weights that Ω does not restrain can separate some rows from the rest, there is no
     minimum: the weights are NaN and flagged `separable`. At λ = 0 that means all weights.
     """
-    trials, _, p = problem.z.shape
-    size = max(1, WORKSPACE // (p * problem.y.shape[2]) ** 2)
-    lengths = column_lengths(problem.z) if problem.lengths is None else problem.lengths
-    parts = [
-        _solve(replace(problem, z=problem.z[some], y=problem.y[some]), lengths[some])
-        for some in (slice(start, start + size) for start in range(0, trials, size))
-    ]
-    w, converged, separable = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    w[separable | ~converged] = np.nan
-    diagnostics = {"separable": separable[:, None], "unsolved": ~(converged | separable)[:, None]}
-    return Solution(w.transpose(0, 3, 2, 1), diagnostics)
-
-
-def _solve(problem: Problem, lengths: Array) -> tuple[Array, Array, Array]:
-    """The weights (T, K, R, p), and where they converged and where they cannot, (T, K)."""
-    (trials, _, p), lambdas, y = problem.z.shape, problem.lambdas, problem.y.mT
-    targets = (np.concatenate([-y, y], axis=1) if y.shape[1] == 1 else y) > 0
-    offset = (problem.z @ problem.omega.toward)[:, None]
-    likelihood = Likelihood(problem.z, targets.astype(float, order="C"), offset)
-    w = np.empty((trials, len(lambdas), y.shape[1], p))
-    converged, separable = np.empty((2, trials, len(lambdas)), bool)
-    if (zero := lambdas == 0).any():
-        found = _unpenalised(likelihood, problem.omega, lengths)
-        w[:, zero], converged[:, zero], separable[:, zero] = (x[:, None] for x in found)
+    (trials, _, p), omega, zero = problem.z.shape, problem.omega, problem.lambdas == 0
+    targets, outputs = 1.0 * (problem.y.mT > 0), problem.y.shape[2]
+    w, dof = np.zeros((trials, p, outputs, len(zero))), np.zeros((trials, len(zero)))
+    separable, diagnostics = np.zeros((trials, len(zero)), bool), {}
     if not zero.all():
-        path = _penalised(likelihood, problem.omega, lengths, lambdas[~zero])
-        w[:, ~zero], converged[:, ~zero], separable[:, ~zero] = path
-    return w, converged, separable
+        w, dof, separable[:] = _penalised(problem, targets)
+    if zero.any():
+        w[..., zero], rank, separable[:, zero] = _unpenalised(problem, targets)
+        dof[:, zero], diagnostics["rank"] = rank * max(outputs - 1, 1), rank[:, None]
+    if outputs > 1:  # softmax ignores a shift of all classes, and a smooth Ω is least without one
+        smooth = omega.kink == 0
+        w[:, smooth] -= w[:, smooth].mean(2, keepdims=True) - omega.toward[smooth, None, None]
+    unsolved = np.isnan(w.sum((1, 2))) & ~separable
+    np.copyto(w, np.nan, where=(separable | unsolved)[:, None, None])
+    if problem.diagnose:
+        diagnostics["dof"] = np.where(separable | unsolved, np.nan, dof)[:, None]
+    return Solution(
+        w, diagnostics | {"separable": separable[:, None], "unsolved": unsolved[:, None]}
+    )
 
 
-def _penalised(
-    likelihood: Likelihood, omega: Omega, lengths: Array, lambdas: Array
-) -> tuple[Array, Array, Array]:
-    free = omega.importance == 0 if omega.matrix is None else (omega.matrix != 0).sum(0) == 0
-    if free.any():
-        likelihood = replace(likelihood, targets=_with_every_class(likelihood.targets))
-    if not free[1:].any():  # a bias alone separates nothing
-        u, converged = _descend(likelihood, omega, lambdas)
-        return u + omega.toward, converged, np.zeros((len(u), 1), bool)
-    # No penalty makes up for dependence among the free columns, so they are made orthonormal.
-    z = likelihood.z.copy()
-    whitening = orthonormalise(triangle(z[..., free]), lengths[..., free])[1]
-    separable = _without_penalty(replace(likelihood, z=z[..., free]), whitening)[2]
-    z[..., free] = z[..., free] @ whitening
-    u, converged = _descend(replace(likelihood, z=z), omega, lambdas)
-    u[..., free] = u[..., free] @ whitening.mT[:, None]
-    return u + omega.toward, converged, separable[:, None]
+def _penalised(problem: Problem, targets: Array) -> tuple[Array, Array, Array]:
+    """The weights (T, p, R, K), their degrees of freedom (T, K), and what is separable (T, 1)."""
+    form, kink, bend = elastic_form(replace(problem, y=np.zeros_like(problem.y[..., :1])))
+    (trials, n, q), start = form.a.shape, -form.b[..., 0]
+    columns, lengths, basis = form.a.mT, form.lengths[:, 0], None
+    if kink == 0 and q > n:  # weight decay keeps the weights in the span of the rows
+        basis, columns = np.linalg.qr(columns)
+        lengths, bend = (form.lengths @ np.abs(basis))[:, 0], bend[:n]
+    f, separable = form.span.shape[2], np.zeros((trials, 1), bool)
+    if f:
+        targets = _with_every_class(targets)
+    free = _free(form.span, start, targets)
+    if np.ptp(form.span, axis=1).max(initial=0) > 1e-12:  # a bias alone separates nothing
+        separable = _maximum_likelihood(free)[1]
+    search = replace(
+        free,
+        columns=np.hstack([free.columns, columns]),
+        lengths=np.hstack([free.lengths, lengths]),
+        kink=np.hstack([free.kink, np.full((trials, len(bend), targets.shape[1]), kink)]),
+        bend=np.vstack([free.bend, bend]),
+    )
+    found = search.follow(problem.lambdas[None])
+    along, v = np.split(found.weights, [f], axis=1)
+    dof = search.dof(found) if problem.diagnose else np.zeros_like(found.lambdas)
+    return form.weights(v if basis is None else apply(basis, v), along), dof, separable
 
 
-def _descend(likelihood: Likelihood, omega: Omega, lambdas: Array) -> tuple[Array, Array]:
-    """w − t (T, K, R, p), each from the one at the next larger λ, and where it converged (T, K)."""
-    newton, (trials, _, p) = Newton(likelihood, omega), likelihood.z.shape
-    u = np.empty((trials, len(lambdas), likelihood.outputs, p))
-    converged = np.empty(u.shape[:2], bool)
-    for k in np.argsort(-lambdas):
-        converged[:, k] = newton.minimise(lambdas[k], _CONVERGED)
-        u[:, k] = newton.point.u.reshape(trials, -1, p)
-    return u, converged
+def _unpenalised(problem: Problem, targets: Array) -> tuple[Array, Array, Array]:
+    """Of the weights (T, p, R, 1) with the best logits, those with the smallest Ω.
+
+    Also the rank, and whether the classes are separable, each (T, 1).
+    """
+    z, omega = problem.z, problem.omega
+    lengths = column_lengths(z) if problem.lengths is None else problem.lengths
+    r = r_factor(z) if z.shape[1] > z.shape[2] else z
+    whitening = orthonormalise(r, lengths)[1]
+    u, separable = _maximum_likelihood(_free(z @ whitening, z @ omega.toward, targets))
+    if targets.shape[1] > 1:
+        u -= u.mean(2, keepdims=True)
+    logits = r @ (whitening @ u + omega.toward[:, None])
+    failed = separable[..., None] | np.isnan(u[:, :1])
+    matching = Problem(r, np.where(failed, 0, logits), omega, np.zeros(1), lengths=lengths)
+    w = (ridge if omega.quadratic else sparse).solve(matching).weights
+    rank = whitening.any(1).sum(1, keepdims=True)
+    return np.where(failed[..., None], np.nan, w), rank, separable
+
+
+def _free(span: Array, start: Array, targets: Array) -> Search:
+    """The search over unpenalised columns (T, n, f), which are orthonormal or zero.
+
+    Softmax has one class too many, so the weights of the commonest stay 0.
+    """
+    (trials, _, f), outputs = span.shape, targets.shape[1]
+    kink = np.where(span.mT.any(2, keepdims=True), np.zeros(outputs), np.inf)
+    if outputs > 1:
+        kink[np.arange(trials), :, targets.sum(2).argmax(1)] = np.inf
+    return Search(span.mT, np.ones((trials, f)), start, targets, kink, np.zeros((f, 1)))
 
 
 def _with_every_class(targets: Array) -> Array:
     """A free bias would fall forever for a class with no rows. A trace of one stops it."""
-    traces = ~targets.any(2, keepdims=True) * _ABSENT / targets.shape[2]
-    return targets * (1 - traces.sum(1, keepdims=True)) + traces
+    _, outputs, n = targets.shape
+    every = np.hstack([1 - targets, targets]) if outputs == 1 else targets
+    traces = ~every.any(2, keepdims=True) * _ABSENT / n
+    return (every * (1 - traces.sum(1, keepdims=True)) + traces)[:, -outputs:]
 
 
-def _unpenalised(
-    likelihood: Likelihood, omega: Omega, lengths: Array
-) -> tuple[Array, Array, Array]:
-    """Of the weights (T, R, p) that give the best logits, those with the smallest Ω."""
-    r = triangle(likelihood.z)
-    u, converged, separable = _without_penalty(likelihood, orthonormalise(r, lengths)[1])
-    logits = r @ (u + omega.toward).mT * ~separable[:, None, None]
-    solver = ridge if omega.quadratic else lasso
-    w = solver.solve(Problem(r, logits, omega, np.zeros(1), lengths=lengths)).weights[..., 0].mT
-    return w, converged & np.isfinite(w.sum((1, 2))), separable
+def _maximum_likelihood(search: Search) -> tuple[Array, Array]:
+    """Some minimiser (T, f, R) of the loss alone, and whether there is none (T, 1).
 
-
-def _without_penalty(likelihood: Likelihood, whitening: Array) -> tuple[Array, Array, Array]:
-    """Some minimiser (T, R, p) of the loss alone, whether it converged, and whether none exists.
-
-    The columns of z @ whitening are orthonormal or zero.
-    """
-    trials, _, p = likelihood.z.shape
-    white = replace(likelihood, z=likelihood.z @ whitening)
-    newton = Newton(white, Omega(L2(), np.zeros(p), np.zeros(p)), reuse=False)
-    converged = newton.minimise(0.0, _FLAT)
-    step = newton.propose(0.0)[0]
-    u = (newton.point.u + step).reshape(trials, -1, p) @ whitening.mT
-    return u, converged, _unbounded(newton.point.probabilities, white.logits(step))
-
-
-def _unbounded(probabilities: Array, change: Array) -> Array:
-    """Whether a Newton step that changes the logits so shows that there is no minimum, (T,).
-
-    To first order the step takes each probability P to P (1 + change − E[change]), and those
+    To first order Newton's step takes each probability P to P (1 + change − E[change]), and those
     numbers make the gradient vanish. A minimum exists just if they can all be positive. So near
-    one every factor is about 1, and on separable rows some factor is always 0 or less.
+    one every factor is about 1, and on separable rows some factor is always 0 or less. The search
+    also ends at a loss below ln 2, where every row is on its own side already.
     """
+    found = replace(search, flat=_FLAT, enough=0.5, patience=0.0).follow(np.ones((1, 1)))
+    u, change = found.weights[..., 0], found.step.mT @ search.columns
+    logits = search.start[:, None] + u.mT @ search.columns - change
     if change.shape[1] == 1:
-        change = np.concatenate([np.zeros_like(change), change], axis=1)
-    factors = 1 + change - (probabilities * change).sum(1, keepdims=True)
-    return factors.min((1, 2)) < 0.5
+        change = np.hstack([np.zeros_like(change), change])
+    chances = np.exp(log_probabilities(logits, 1))
+    factors = 1 + change - (chances * change).sum(1, keepdims=True)
+    apart = np.abs(chances[:, -u.shape[2] :] - search.targets).max((1, 2)) < 0.5
+    return u, (apart | (factors.min((1, 2)) < 0.5)).reshape(-1, 1)

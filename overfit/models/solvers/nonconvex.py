@@ -11,14 +11,13 @@ import numpy as np
 from overfit.core.batch import Array
 from overfit.models.learner import WORKSPACE
 from overfit.models.penalties import Penalty
-from overfit.models.solvers import direct
-from overfit.models.solvers.line_search import backtrack
-from overfit.models.solvers.problem import Problem, Solution
-from overfit.models.solvers.quadratics import definite, solve_each, times
-from overfit.models.solvers.reduce import diagonal
-from overfit.models.solvers.standard_form import ROUNDING, StandardForm
+from overfit.models.solvers import least_squares
+from overfit.models.solvers.least_squares import ROUNDING, diagonal
+from overfit.models.solvers.problem import Problem, Solution, StandardForm
 
 _STATIONARY = 1e-10  # the gradient that may remain, as a share of the penalty's own
+_SUFFICIENT = 1e-4  # the share of its promised fall that a step must make
+_HALVINGS = 60
 _MOST_STEPS = 300
 
 
@@ -32,7 +31,7 @@ def solve(problem: Problem) -> Solution:
     omega, lambdas = problem.omega, problem.lambdas
     covered = omega.importance > 0
     form = StandardForm(replace(problem, omega=replace(omega, importance=1.0 * covered)))
-    fit = direct.solve(form.a, form.b, form.lengths, np.zeros(1))[0][..., 0].mT
+    fit = least_squares.solve(form.a, form.b, form.lengths, np.zeros(1))[0][..., 0].mT
     q = fit.shape[2]
     u, gram = np.repeat(fit[:, :, None], len(lambdas), axis=2), form.a.mT @ form.a
     points = np.argwhere(np.broadcast_to((lambdas > 0) & (q > 0), u.shape[:3]))
@@ -60,35 +59,36 @@ class _Objective:
         return type(self)(self.penalty, *(array[chosen] for array in arrays))
 
     def value(self, u: Array) -> Array:
-        residual = times(self.a, u) - self.b
+        residual = _times(self.a, u) - self.b
         return np.vecdot(residual, residual) + np.vecdot(self.strength, self.penalty.smooth(u))
 
     def gradient(self, u: Array) -> tuple[Array, Array]:
         """The gradient (B, q), and whether it vanishes as far as rounding can tell (B,)."""
         push = self.strength * self.penalty.gradient(u)
-        gradient = 2 * times(self.a.mT, times(self.a, u) - self.b) + push
+        gradient = 2 * _times(self.a.mT, _times(self.a, u) - self.b) + push
         noise = np.sqrt(diagonal(self.gram)) * self._rounding(u)[:, None]
         return gradient, (np.abs(gradient) <= _STATIONARY * np.abs(push) + noise).all(1)
 
     def descend(self, u: Array, gradient: Array) -> Array:
-        step = -solve_each(self._hessian(u), gradient)
+        step = -np.linalg.solve(self._hessian(u), gradient[..., None])[..., 0]
         if self.penalty.pole:  # stop short of 0, to keep the signs
             step /= np.maximum((-step / u).max(1, keepdims=True) / 0.9, 1)
-
-        def move(length: Array) -> tuple[Array, Array]:
-            moved = u + length[:, None] * step
-            return self.value(moved), moved
-
-        value = self.value(u)
+        value, length, fall = self.value(u), np.ones((len(u), 1)), -np.vecdot(gradient, step)
+        # Allowing for rounding lets the last, tiny steps be taken whole.
         ceiling = value * (1 + ROUNDING) + np.sqrt(value) * self._rounding(u)
-        return backtrack(move, ceiling, -np.vecdot(gradient, step))
+        for _ in range(_HALVINGS):
+            short = self.value(u + length * step) <= ceiling - _SUFFICIENT * length[:, 0] * fall
+            if short.all():
+                break
+            length[~short] /= 2
+        return u + length * short[:, None] * step
 
     def _hessian(self, u: Array) -> Array:
         """Where it is not positive definite, without the penalty's negative curvature."""
         bend = self.strength * self.penalty.curvature(u)
-        convex = definite(2 * self.gram, np.maximum(bend, 0))
+        convex = _definite(2 * self.gram, np.maximum(bend, 0))
         doubtful = np.flatnonzero((bend < 0).any(1))
-        whole = definite(2 * self.gram[doubtful], bend[doubtful])
+        whole = _definite(2 * self.gram[doubtful], bend[doubtful])
         scale = diagonal(convex)[doubtful, None] ** -0.5
         positive = np.linalg.eigvalsh(whole * scale * scale.mT)[:, 0] > ROUNDING
         convex[doubtful[positive]] = whole[positive]
@@ -124,3 +124,16 @@ def _descend(objective: _Objective, u: Array) -> Array:
             objective, todo = objective.take(going), todo[going]
         u = objective.descend(u[going], gradient[going])
     return result
+
+
+def _times(matrix: Array, vector: Array) -> Array:
+    """(B, m, q) times (B, q)."""
+    return (matrix @ vector[..., None])[..., 0]
+
+
+def _definite(matrix: Array, extra: Array) -> Array:
+    """A copy with `extra` (B, q) on its diagonal, and just enough more that it is not singular."""
+    entries, index = diagonal(matrix) + extra, np.arange(matrix.shape[-1])
+    raised = matrix.copy()
+    raised[:, index, index] = np.where(entries != 0, entries * (1 + 4e-15), 1.0)
+    return raised

@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 
 from overfit.core.batch import Array
-from overfit.models.solvers import direct
-from overfit.models.solvers.problem import Problem, Solution
-from overfit.models.solvers.standard_form import StandardForm, apply, negligible
+from overfit.models.solvers import least_squares
+from overfit.models.solvers.least_squares import apply, negligible
+from overfit.models.solvers.problem import Problem, Solution, StandardForm
 
 _REFINE_ABOVE = 1e4  # the Gram matrix loses log₁₀ κ digits; a refinement wins them back
 _DIRECT_ABOVE = 1e8  # past this, refinement stalls and the rank begins to matter
@@ -64,11 +64,13 @@ def solve(problem: Problem) -> Solution:
     if problem.budget:
         return _within_budget(form, problem.lambdas)
     if len(problem.lambdas) <= _SHORT_PATH:
-        return _solution(form, *direct.solve(form.a, form.b, form.lengths, problem.lambdas))
-    return along_path(form, Spectrum.quickly(form), problem.lambdas)
+        return _solution(form, *least_squares.solve(form.a, form.b, form.lengths, problem.lambdas))
+    return along_path(form, Spectrum.quickly(form), problem.lambdas, ranked=problem.diagnose)
 
 
-def along_path(form: StandardForm, spectrum: Spectrum, lambdas: Array) -> Solution:
+def along_path(
+    form: StandardForm, spectrum: Spectrum, lambdas: Array, *, ranked: bool = True
+) -> Solution:
     safe = spectrum.within(_DIRECT_ABOVE, lambdas, form)
     gain = 1 / (spectrum.squares[..., None] + np.where(safe, lambdas, np.inf)[:, None])  # T, r, K
     v = apply(spectrum.v, spectrum.projections(form)[..., None] * gain[:, :, None])
@@ -81,11 +83,11 @@ def along_path(form: StandardForm, spectrum: Spectrum, lambdas: Array) -> Soluti
             )
     if not safe.all():
         trials, points = np.flatnonzero(~safe.all(1)), np.flatnonzero(~safe.all(0))
-        exact, dof[np.ix_(trials, points)], _ = direct.solve(
+        exact, dof[np.ix_(trials, points)], _ = least_squares.solve(
             form.a[trials], form.b[trials], form.lengths[trials], lambdas[points]
         )
         v[trials[:, None], :, :, points] = np.moveaxis(exact, 3, 1)
-    return _solution(form, v, dof, _rank(form, spectrum))
+    return _solution(form, v, dof, _rank(form, spectrum)) if ranked else Solution(form.weights(v))
 
 
 def _refinement(
@@ -103,7 +105,7 @@ def _within_budget(form: StandardForm, budgets: Array) -> Solution:
     where the constraint is slack.
     """
     spectrum = Spectrum.by_svd(form)
-    loose, _, rank = direct.solve(form.a, form.b, form.lengths, np.zeros(1))
+    loose, _, rank = least_squares.solve(form.a, form.b, form.lengths, np.zeros(1))
     largest = spectrum.squares.max(1, keepdims=True, initial=0)
     real = spectrum.squares > negligible(form.a.shape[2]) ** 2 * largest
     squares = np.where(real, spectrum.squares, 1.0)[..., None, None]
@@ -142,7 +144,7 @@ def _rank(form: StandardForm, spectrum: Spectrum) -> Array:
     rank = np.full(len(form.a), spectrum.squares.shape[1])
     doubtful = ~spectrum.within(1e14, np.zeros(1), form)[:, 0]
     if doubtful.any():
-        rank[doubtful] = direct.rank(form.a[doubtful], form.lengths[doubtful])
+        rank[doubtful] = least_squares.rank(form.a[doubtful], form.lengths[doubtful])
     return rank
 
 

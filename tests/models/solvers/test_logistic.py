@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn.linear_model import LogisticRegression
 
@@ -79,3 +81,54 @@ def test_a_trial_does_not_depend_on_the_others():
     z, labels = draw(3, p=12)
     alone = solve(z[1:], labels[1:], 3, [0.1, 1]).weights
     assert_allclose(solve(z, labels, 3, [0.1, 1]).weights[1:], alone, atol=1e-7)
+
+
+@settings(max_examples=60)
+@given(
+    st.integers(0, 999),
+    st.integers(6, 40),
+    st.integers(2, 50),
+    st.sampled_from([2, 3, 4]),
+    st.sampled_from([0.0, 0.4, 1.0]),
+)
+def test_the_optimality_conditions_hold_on_any_shape(seed, n, p, classes, l1):
+    rng, lambdas = np.random.default_rng(seed), np.array([0.003, 5, 0.2])
+    z = (rng.normal(size=(2, n, p)) * rng.choice([0.1, 1, 10], p))[..., rng.integers(0, p, p)]
+    z[..., 0], labels = 1, rng.permuted(np.tile(np.arange(n) % classes, (2, 1)), axis=1)
+    gamma, toward = np.r_[0, rng.choice([0.5, 1, 3], p - 1)], rng.choice([0, 0, 0.1], p)
+    w = solve(z, labels, classes, lambdas, Omega(ElasticNet(l1_ratio=l1), gamma, toward)).weights
+    u, strength = w - toward[:, None, None], gamma[:, None, None] * lambdas
+    rest, kink = pull(z, labels, classes, w) - 2 * (1 - l1) * strength * u, l1 * strength
+    assert np.where(u == 0, np.abs(rest) - kink, np.abs(rest - kink * np.sign(u))).max() < 1e-5
+
+
+@pytest.mark.parametrize(("classes", "n", "p"), [(2, 40, 5), (3, 40, 5), (3, 12, 30)])
+@pytest.mark.parametrize("l1", [0.0, 0.5, 1.0])
+def test_dof_is_the_trace_of_the_hat_matrix(classes, n, p, l1):
+    z, labels = draw(classes, n, p)
+    omega = Omega(ElasticNet(l1_ratio=l1), 1.0 * (np.arange(p) > 0), np.zeros(p))
+    solution = solve(z, labels, classes, [0.7], omega)
+    w = solution.weights[0, ..., 0]
+    odds = np.exp(z[0] @ w)
+    chances = odds / (odds.sum(1, keepdims=True) + (classes == 2))
+    pairs = zip(z[0], chances, strict=True)
+    hessian = sum(np.kron(np.outer(x, x), np.diag(c) - np.outer(c, c)) for x, c in pairs)
+    on = np.ix_(*2 * [w.ravel() != 0])
+    ridge = np.diag(2 * 0.7 * (1 - l1) * omega.importance.repeat(w.shape[1]))
+    hat = np.linalg.pinv(hessian[on] + ridge[on], 1e-10) @ hessian[on]
+    assert solution.diagnostics["dof"][0, 0, 0] == pytest.approx(np.trace(hat))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_without_a_penalty_dof_follows_the_rank(classes):
+    z, labels = draw(classes)
+    diagnostics = solve(z[..., [0, 1, 1, 2, 3]], labels, classes, [0]).diagnostics
+    assert (diagnostics["rank"] == 4).all()
+    assert (diagnostics["dof"] == 4 * (classes - 1)).all()
+
+
+def test_weight_decay_on_more_features_than_rows_agrees_with_scikit_learn():
+    z, labels = draw(3, n=15, p=60)
+    w = solve(z, labels, 3, [0.5]).weights[0, :, :, 0]
+    peer = LogisticRegression(solver="newton-cg", tol=1e-12).fit(z[0, :, 1:], labels[0])
+    assert_allclose(w, np.vstack([peer.intercept_, peer.coef_.T]), atol=1e-6)

@@ -8,8 +8,8 @@ from sklearn.linear_model import Ridge
 
 from overfit.models.penalties import L2, Omega
 from overfit.models.solvers import ridge
+from overfit.models.solvers.least_squares import r_factor
 from overfit.models.solvers.problem import Problem
-from overfit.models.solvers.reduce import triangle
 
 LAMBDAS = np.array([0, 1e-12, 1e-6, 1e-3, 1, 1e3])
 
@@ -116,9 +116,9 @@ def test_rounding_that_adds_up_over_many_columns_is_not_a_direction():
 
 
 @given(st.integers(0, 999), st.integers(1, 30), st.integers(1, 6), st.floats(0, 1))
-def test_a_triangle_keeps_the_inner_products(seed, n, m, tie):
+def test_the_r_factor_keeps_the_inner_products(seed, n, m, tie):
     a = np.random.default_rng(seed).normal(size=(3, n, m))
     a[0, :, -1] = tie * a[0, :, 0] + (1 - tie) * a[0, :, -1]
-    r = triangle(a)
+    r = r_factor(a)
     assert np.array_equal(r, np.triu(r))
     assert r.mT @ r == pytest.approx(a.mT @ a, abs=1e-12)

@@ -7,7 +7,7 @@ from sklearn.linear_model import ElasticNet
 
 from overfit.models.penalties import ElasticNet as ElasticPenalty
 from overfit.models.penalties import Omega
-from overfit.models.solvers import active_set, homotopy, lasso
+from overfit.models.solvers import search, sparse
 from overfit.models.solvers.problem import Problem
 
 DESIGNS = {
@@ -29,7 +29,7 @@ def draw(seed=0, n=20, p=6, design="normal"):
 def solve(z, y, lambdas, l1=1.0, budget=False):
     p = z.shape[2]
     penalty = Omega(ElasticPenalty(l1_ratio=l1), 1.0 * (np.arange(p) > 0), np.zeros(p))
-    return lasso.solve(Problem(z, y, penalty, np.array(lambdas, float), budget))
+    return sparse.solve(Problem(z, y, penalty, np.array(lambdas, float), budget))
 
 
 def on_powers(x, y, degree, lam):
@@ -49,7 +49,7 @@ def test_the_optimality_conditions_hold(seed, n, p, design, l1):
     z, y = draw(seed, n, p, design)
     rng, lambdas = np.random.default_rng(seed), np.array([1.0, 1e-4, 30.0, 0.02])
     gamma, toward = rng.choice([0, 0.5, 1, 1, 1, 3], p), rng.choice([0, 0, 0.5], p)
-    w = lasso.solve(
+    w = sparse.solve(
         Problem(z, y, Omega(ElasticPenalty(l1_ratio=l1), gamma, toward), lambdas)
     ).weights
     u, strength = w - toward[:, None, None], gamma[:, None, None] * lambdas
@@ -114,16 +114,15 @@ def test_a_budget_is_spent_at_the_matching_lambda():
 
 
 @pytest.mark.parametrize("budget", [False, True])
-def test_a_wrong_path_is_caught_and_solved_again(monkeypatch, budget):
+def test_a_point_does_not_depend_on_the_path_that_led_to_it(budget):
     z, y = draw()
-    right = solve(z, y, [0.05, 0.3], budget=budget).weights
-    monkeypatch.setattr(homotopy, "_DEPENDENT", 2.0)  # no weight ever enters
-    assert_allclose(solve(z, y, [0.05, 0.3], budget=budget).weights, right, atol=1e-8)
+    lambdas = [0.05, 3, 0.3, 1e-4]
+    alone = [solve(z, y, [value], budget=budget).weights[..., 0] for value in lambdas]
+    assert_allclose(solve(z, y, lambdas, budget=budget).weights, np.stack(alone, 3), atol=1e-8)
 
 
 def test_what_cannot_be_solved_is_flagged(monkeypatch):
-    monkeypatch.setattr(homotopy, "_DEPENDENT", 2.0)
-    monkeypatch.setattr(active_set, "minimise", lambda _, kink, w: (w, np.zeros(len(w), bool)))
+    monkeypatch.setattr(search, "_ROUNDS", 0)
     solution = solve(*draw(), [0.05])
     assert solution.diagnostics["unsolved"].all()
     assert np.isnan(solution.weights).all()
@@ -133,3 +132,40 @@ def test_a_trial_does_not_depend_on_the_others():
     z, y = draw(design="powers")
     alone = solve(z[1:2], y[1:2], [0, 0.01, 1]).weights
     assert_allclose(solve(z, y, [0, 0.01, 1]).weights[1:2], alone, atol=1e-9)
+
+
+@pytest.mark.parametrize(("n", "p"), [(30, 300), (90, 70)])
+@pytest.mark.parametrize("l1", [1.0, 0.5])
+def test_a_long_path_on_many_columns_meets_its_conditions(n, p, l1):
+    (z, y), lambdas = draw(n=n, p=p), np.geomspace(40, 0.01, 120)
+    w = solve(z, y, lambdas, l1).weights
+    residuals = y[..., None] - np.einsum("tnp,tprk->tnrk", z, w)
+    pull = (2 * np.einsum("tnp,tnrk->tprk", z, residuals) / lambdas - 2 * (1 - l1) * w)[:, 1:] / l1
+    assert np.where(w[:, 1:] == 0, np.abs(pull) - 1, np.abs(pull - np.sign(w[:, 1:]))).max() < 1e-7
+
+
+def test_the_lasso_keeps_one_of_tied_columns():
+    z, y = draw(p=12, design="repeated")
+    w = solve(z, y, np.geomspace(10, 1e-3, 20)).weights[:, 3:]
+    assert (w.reshape(3, 3, 3, -1) != 0).sum(2).max() == 1
+
+
+@pytest.mark.parametrize("design", sorted(DESIGNS))
+@pytest.mark.parametrize("n", [6, 30])
+def test_a_budget_is_spent_on_any_design(design, n):
+    (z, y), budgets = draw(n=n, p=12, design=design), np.geomspace(1e-6, 1e3, 10)
+    spent = np.abs(solve(z, y, budgets, budget=True).weights[:, 1:]).sum(1)
+    loose = np.abs(solve(z, y, [0]).weights[:, 1:]).sum(1)
+    assert_allclose(spent, np.minimum(budgets, loose), rtol=1e-7, atol=1e-12)
+
+
+def test_dof_along_a_path_on_which_most_of_many_weights_enter():
+    (z, y), lambdas = draw(n=200, p=130), np.geomspace(30, 0.1, 25)
+    gamma = np.r_[0, np.linspace(0.5, 2, 129)]
+    omega = Omega(ElasticPenalty(l1_ratio=0.5), gamma, np.zeros(130))
+    solution = sparse.solve(Problem(z[:1], y[:1, :, :1], omega, lambdas))
+    for k, lam in enumerate(lambdas):
+        on = solution.weights[0, :, 0, k] != 0
+        gram = z[0][:, on].T @ z[0][:, on]
+        hat = np.linalg.solve(gram + np.diag(lam / 2 * gamma[on]), gram)
+        assert solution.diagnostics["dof"][0, 0, k] == pytest.approx(np.trace(hat))

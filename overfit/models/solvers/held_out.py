@@ -12,15 +12,16 @@ from itertools import groupby
 import numpy as np
 
 from overfit.core.batch import Array, Fold
+from overfit.models.solvers.least_squares import apply
+from overfit.models.solvers.problem import StandardForm
 from overfit.models.solvers.ridge import Spectrum
-from overfit.models.solvers.standard_form import StandardForm, apply
 
 # Within these two bounds the shortcut keeps about ten digits.
 _CONDITION = 1e10
 _SMALLEST_PIVOT = 1e-6
 
 
-def held_out_residuals(
+def by_hat_matrix(
     form: StandardForm, spectrum: Spectrum, lambdas: Array, folds: Sequence[Fold]
 ) -> tuple[Array, Array]:
     """y − prediction (T, N, R, K) for folds that tile the rows, and where to trust it (T, K)."""

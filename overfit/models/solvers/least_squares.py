@@ -1,18 +1,27 @@
-"""Ridge by one QR factorisation for each λ: slow on a long path, but right at any scale.
+"""Least squares by QR: the R factor of many rows, the rank, and ridge that is right at any scale.
 
-Everything here solves min ‖a v − b‖² + λ ‖v‖² with a (T, n, q) and b (T, n, R). `lengths`
+Least squares needs only the inner products of its columns, so many rows reduce to a few. `lengths`
 (T, 1, q) are the column lengths that the rank is judged against.
 """
+
+from contextlib import suppress
 
 import numpy as np
 
 from overfit.core.batch import Array
-from overfit.models.solvers.reduce import diagonal, householder
-from overfit.models.solvers.standard_form import apply, negligible
+
+ROUNDING = 1e-14  # the error that sums over the rows may leave in a column of length 1
+
+# Cholesky is up to ten times as fast as Householder's QR, and as accurate while each column keeps
+# this share of its length after the earlier ones are projected out.
+_INDEPENDENT = 0.03
 
 
 def solve(a: Array, b: Array, lengths: Array, lambdas: Array) -> tuple[Array, Array, Array]:
-    """v (T, q, R, K), its degrees of freedom (T, K), and the rank (T,)."""
+    """min ‖a v − b‖² + λ ‖v‖² for a (T, n, q) and b (T, n, R), by a factorisation for each λ.
+
+    Gives v (T, q, R, K), its degrees of freedom (T, K), and the rank (T,).
+    """
     trials, n, q = a.shape
     v = np.zeros((trials, q, b.shape[2], len(lambdas)))
     dof, ranks = np.zeros((trials, len(lambdas))), np.full(trials, q)
@@ -28,8 +37,60 @@ def solve(a: Array, b: Array, lengths: Array, lambdas: Array) -> tuple[Array, Ar
     return v, dof, ranks
 
 
+def negligible(columns: int) -> float:
+    """The singular value that counts as 0. Rounding adds up over the columns, of length 1 each."""
+    return ROUNDING * max(columns, 1)
+
+
 def rank(a: Array, lengths: Array) -> Array:
     return (np.linalg.svd(a / lengths, compute_uv=False) > negligible(a.shape[2])).sum(1)
+
+
+def orthonormalise(columns: Array, lengths: Array) -> tuple[Array, Array]:
+    """An orthonormal basis U of the columns, and the M for which columns @ M = U."""
+    if columns.shape[2] <= 1:
+        own = column_lengths(columns)
+        return columns / own, np.eye(columns.shape[2]) / own
+    u, s, vt = np.linalg.svd(columns / lengths, full_matrices=False)
+    kept = (s > negligible(columns.shape[2]))[:, None]
+    return u * kept, vt.mT * kept / np.maximum(s, ROUNDING)[:, None] / lengths.mT
+
+
+def r_factor(a: Array) -> Array:
+    """An upper triangular R with RᵀR = AᵀA: (T, m, m) from (T, n, m)."""
+    trials, n, m = a.shape
+    if n < m:
+        return np.concatenate([householder(a), np.zeros((trials, m - n, m))], axis=1)
+    with suppress(np.linalg.LinAlgError), np.errstate(over="ignore", invalid="ignore"):
+        gram = a.mT @ a
+        r = np.linalg.cholesky(gram).mT
+        kept = diagonal(r) ** 2 / diagonal(gram)
+        if (doubtful := ~(kept >= _INDEPENDENT**2).all(1)).any():
+            r[doubtful] = householder(a[doubtful])
+        return r
+    return householder(a)
+
+
+def householder(a: Array) -> Array:
+    """The R of a = QR, (T, min(n, m), m)."""
+    return np.asarray(np.linalg.qr(a, mode="r"))
+
+
+def diagonal(a: Array) -> Array:
+    return np.diagonal(a, axis1=-2, axis2=-1)
+
+
+def column_lengths(a: Array) -> Array:
+    """(T, 1, m) from (T, n, m), with 1 for a column of zeros so that it can be divided by."""
+    lengths = np.sqrt(np.einsum("tnm,tnm->tm", a, a))[:, None]
+    return np.where(lengths > 0, lengths, 1.0)
+
+
+def apply(matrix: Array, w: Array) -> Array:
+    """matrix (T or none, m, p) times w (T, p, R, K), which gives (T, m, R, K)."""
+    trials, p, outputs, points = w.shape
+    product = matrix @ w.reshape(trials, p, outputs * points)
+    return product.reshape(*product.shape[:2], outputs, points)
 
 
 def _triangulate(a: Array, b: Array) -> tuple[Array, Array]:
