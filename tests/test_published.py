@@ -36,7 +36,7 @@ def test_bishops_table(reference_data):
 
 def test_auto_leave_one_out(reference_data):
     results = run(
-        data=file(reference_data / "Auto.data", target="mpg", use="horsepower"),
+        data=file(reference_data / "Auto.data", target="mpg", use="horsepower", incomplete="drop"),
         model={"type": "polynomial"},
         validation={"method": "loo", "nested": 0},
         sweep={"degree": "1..10"},

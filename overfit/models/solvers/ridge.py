@@ -65,11 +65,11 @@ def solve(problem: Problem) -> Solution:
         return _within_budget(form, problem.lambdas)
     if len(problem.lambdas) <= _SHORT_PATH:
         return _solution(form, *least_squares.solve(form.a, form.b, form.lengths, problem.lambdas))
-    return along_path(form, Spectrum.quickly(form), problem.lambdas, ranked=problem.diagnose)
+    return along_path(form, Spectrum.quickly(form), problem.lambdas, diagnose=problem.diagnose)
 
 
 def along_path(
-    form: StandardForm, spectrum: Spectrum, lambdas: Array, *, ranked: bool = True
+    form: StandardForm, spectrum: Spectrum, lambdas: Array, *, diagnose: bool = True
 ) -> Solution:
     safe = spectrum.within(_DIRECT_ABOVE, lambdas, form)
     gain = 1 / (spectrum.squares[..., None] + np.where(safe, lambdas, np.inf)[:, None])  # T, r, K
@@ -87,7 +87,10 @@ def along_path(
             form.a[trials], form.b[trials], form.lengths[trials], lambdas[points]
         )
         v[trials[:, None], :, :, points] = np.moveaxis(exact, 3, 1)
-    return _solution(form, v, dof, _rank(form, spectrum)) if ranked else Solution(form.weights(v))
+    if not diagnose:
+        return Solution(form.weights(v))
+    # The rank matters only without a penalty.
+    return _solution(form, v, dof, None if lambdas.all() else _rank(form, spectrum))
 
 
 def _refinement(
@@ -132,11 +135,12 @@ def _within_budget(form: StandardForm, budgets: Array) -> Solution:
     return Solution(form.weights(v), diagnostics)
 
 
-def _solution(form: StandardForm, v: Array, dof: Array, rank: Array) -> Solution:
+def _solution(form: StandardForm, v: Array, dof: Array, rank: Array | None) -> Solution:
     free = form.free_rank[:, None, None]
-    return Solution(
-        form.weights(v), {"dof": free + dof[:, None], "rank": free + rank[:, None, None]}
-    )
+    diagnostics = {"dof": free + dof[:, None]}
+    if rank is not None:
+        diagnostics["rank"] = free + rank[:, None, None]
+    return Solution(form.weights(v), diagnostics)
 
 
 def _rank(form: StandardForm, spectrum: Spectrum) -> Array:
