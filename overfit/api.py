@@ -1,6 +1,7 @@
 """The interface for notebooks and scripts, which the command line calls too."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from overfit.parallel import open_executor
 from overfit.results import store
 from overfit.results.results import Results
 from overfit.workflows import homework
-from overfit.workflows.experiment import ConfigLike, compute, prepare
+from overfit.workflows.experiment import Conclusion, ConfigLike, compute, prepare
 from overfit.workflows.saving import check_folder, save_drawings, save_tables
 from overfit.workflows.tune import editable_config, prepare_tuning
 from overfit.workflows.verdict import add_verdict
@@ -46,6 +47,9 @@ def tune(
     target: str,
     group: str | None = None,
     time: str | None = None,
+    drop: str | Sequence[str] | None = None,
+    category: str | Sequence[str] | None = None,
+    number: str | Sequence[str] | None = None,
     set: Mapping[str, Any] | None = None,
     trials: int | None = None,
     seed: int | None = None,
@@ -57,12 +61,15 @@ def tune(
 ) -> Results:
     """Say how much to regularize a table, given as a path or a DataFrame.
 
+    `drop` leaves columns out. `category` and `number` settle how they are read, the target too.
     The results' `summary` has the `verdict` in words, and `beats_constant`.
     """
-    columns = {"target": target, "group": group, "time": time}
-    plan = prepare_tuning(table, columns, overrides(set, None, trials, seed))
+    columns: dict[str, Any] = {"target": target, "group": group, "time": time}
+    columns |= {"drop": drop, "categories": category, "numbers": number}
+    plan, reading = prepare_tuning(table, columns, overrides(set, None, trials, seed))
     configs = {f"{plan.document.name}.yaml": editable_config(plan)}
-    return _carry_out(plan, out, plots, jobs, scheduler, progress, configs, add_verdict)
+    conclude = partial(add_verdict, reading=reading)
+    return _carry_out(plan, out, plots, jobs, scheduler, progress, configs, conclude)
 
 
 def export(
@@ -107,15 +114,13 @@ def _carry_out(
     scheduler: str | None,
     progress: Progress | None,
     configs: Mapping[str, Any] | None = None,
-    conclude: Callable[[Plan, Results], None] | None = None,
+    conclude: Conclusion | None = None,
 ) -> Results:
     """The tables are saved before anything is drawn, so that no figure can cost a run."""
     if out is not None:
         check_folder(Path(out), plan, plots=plots, extra=list(configs or {}))
     with open_executor(jobs, scheduler) as executor:
-        results = compute(plan, executor, progress or (lambda _: None))
-    if conclude:
-        conclude(plan, results)
+        results = compute(plan, executor, progress or (lambda _: None), conclude)
     if out is not None:
         save_tables(results, Path(out), configs)
         if plots:

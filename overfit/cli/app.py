@@ -171,6 +171,18 @@ def tune(
     time: Annotated[
         str | None, Option(metavar="COLUMN", help="Held-out rows come after the training rows.")
     ] = None,
+    drop: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Leave this column out. Repeatable.")
+    ] = None,
+    category: Annotated[
+        list[str] | None,
+        Option(
+            metavar="COLUMN", help="Read it as categories, or the target as classes. Repeatable."
+        ),
+    ] = None,
+    number: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Read it as numbers. Repeatable.")
+    ] = None,
     set_: o.Set = None,
     trials: o.Trials = None,
     seed: o.Seed = None,
@@ -184,7 +196,8 @@ def tune(
     """Say how much to regularize a table, and what error to quote."""
     from overfit.cli.running import Running
 
-    columns = {"target": target, "group": group, "time": time}
+    roles = {"target": target, "group": group, "time": time}
+    columns = roles | {"drop": drop, "category": category, "number": number}
     Running(set_, trials, seed, out, jobs, scheduler, not no_plots, json, plugin).tune(
         table, columns
     )

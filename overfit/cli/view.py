@@ -19,8 +19,8 @@ def show_results(results: Results) -> None:
     say(text(headline(results), "dim"))
     for line in summary["notes"]:
         say(text(line, "dim"))
-    _show_objectives(summary["objectives"])
     if "verdict" not in summary:
+        _show_objectives(summary["objectives"])
         _show(around_the_best(results))
     if results.selection.size:
         _show(choices(results))

@@ -101,3 +101,4 @@ class TestSet:
     missed: Array | float = 0.0  # (T, R): mean square of the part of the target that y leaves out
     noise: Array | float = 0.0  # (R,): the noise variance
     groups: Array | None = None  # (T, M), each group's rows together
+    times: Array | None = None  # (T, M)

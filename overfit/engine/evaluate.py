@@ -15,7 +15,7 @@ from overfit.engine.job import Job
 from overfit.engine.metrics import Fit, Metric, counts_mistakes, predictions, tally
 from overfit.engine.plan import Plan
 from overfit.engine.record import Recorder, Recording
-from overfit.engine.statistics import Tally
+from overfit.engine.statistics import Tally, time_blocks
 from overfit.models.learner import Axis, HeldOut, Path
 
 Scores = dict[str, Array]  # each (T, ..., G, K)
@@ -72,6 +72,7 @@ class Evaluation:
         errors = {"outer_nested": job.error}
         if counts_mistakes(job):
             errors["outer_misclassified"] = job.setup.error_measure(layout, "misclassification")
+        blocks = None if batch.times is None else np.full(batch.rows, index)  # the fold is one
 
         def score(fit: Fit) -> Scores:
             scores = (
@@ -79,7 +80,7 @@ class Evaluation:
             )
             for name, error in errors.items():
                 outputs = predictions(job, fit.path, batch, folds[index].held)
-                scores[name] = tally(error, outputs, batch, fit.paired).sums
+                scores[name] = tally(error, outputs, batch, fit.paired, blocks).sums
             return scores
 
         inner = batch.take(folds[index].train)
@@ -103,6 +104,7 @@ class Evaluation:
         batch, folds = self.split(batch, stream)
         train = self.training_rows(batch, folds)
         paired = self._from_rows and self.plan.baseline is not None
+        blocks = time_blocks(batch.times, folds[0].start) if folds else None
 
         @cache
         def signal() -> Array:
@@ -111,7 +113,7 @@ class Evaluation:
 
         def stretches() -> Iterator[Scores]:
             for done, (path, outputs) in enumerate(self._fits(batch, train, folds), 1):
-                held_out = tally(job.error, outputs, batch, paired) if folds else None
+                held_out = tally(job.error, outputs, batch, paired, blocks) if folds else None
                 scores = score(Fit(job, path, train, self.draw, signal, paired, held_out))
                 progress.advance(done * axis.stretch / len(axis))
                 yield scores | ({"eval_bar": held_out.standard_error} if held_out else {})

@@ -16,7 +16,7 @@ from overfit.core.errors import InputError
 from overfit.core.registry import Definition, blamed, breach, register
 from overfit.data.source import Draw
 from overfit.engine.job import Job
-from overfit.engine.statistics import Tally
+from overfit.engine.statistics import Tally, time_blocks
 from overfit.models.learner import HeldOut, Path
 from overfit.models.losses import ErrorMeasure
 
@@ -92,7 +92,8 @@ class Fit:
 
     def on_test_rows(self, error: Errors) -> Tally:
         rows = Batch(self.test.x, self.test.y, groups=self.test.groups)
-        return tally(error, predictions(self.job, self.path, rows), rows, self.paired)
+        blocks = time_blocks(self.test.times)
+        return tally(error, predictions(self.job, self.path, rows), rows, self.paired, blocks)
 
     def _on(self, test: TestSet, path: Path) -> HeldOut:
         return predictions(self.job, path, Batch(test.x, test.y))
@@ -116,14 +117,19 @@ def predictions(
         yield piece, path.predict(batch.x[:, piece])
 
 
-def tally(error: Errors, outputs: HeldOut, batch: Batch, paired: bool) -> Tally:
-    """The errors of outputs for some of the batch's rows."""
+def tally(
+    error: Errors, outputs: HeldOut, batch: Batch, paired: bool, blocks: Array | None = None
+) -> Tally:
+    """The errors of outputs for some of the batch's rows.
 
-    def of(rows: slice, g: Array) -> Tally:
-        groups = None if batch.groups is None else batch.groups[:, rows]
-        return Tally.of(error(g, batch.y[:, rows]), groups, rows.start, paired)
-
-    return reduce(add, starmap(of, outputs))
+    The units are the `blocks` (N,) of time, or else the groups, or else the rows.
+    """
+    pieces = ((rows, error(g, batch.y[:, rows])) for rows, g in outputs)
+    if blocks is not None:
+        return Tally.of_blocks(pieces, blocks, paired)
+    if (groups := batch.groups) is not None:
+        return reduce(add, (Tally.of_groups(e, groups[0, rows], paired) for rows, e in pieces))
+    return reduce(add, (Tally.of_rows(e, rows.start, paired) for rows, e in pieces))
 
 
 def _integral(test: TestSet, pieces: Iterator[Array]) -> Array:

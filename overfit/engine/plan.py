@@ -51,6 +51,7 @@ class Plan:
     baseline: Array | None  # each point's baseline, or −1
     automatic: frozenset[str | None]  # the variants whose grid of λ is `auto`
     notes: list[str]
+    tuned: bool = False  # whether `tune` chose the variants and their grids, and not the user
 
     @property
     def trials(self) -> int:

@@ -37,6 +37,7 @@ class Chunk:
     recordings: dict[tuple[int, str], Recording] = field(default_factory=dict)  # by job and kind
     choices: Scores = field(default_factory=dict)  # each trial's `point` and its scores, (T, C)
     eout: Array | None = None  # (T, P)
+    outer_picks: list[Array] = field(default_factory=list)  # inside each outer fold, (T, C)
 
 
 class Totals:
@@ -52,6 +53,7 @@ class Totals:
         self.chosen_spread = Spread(plan.trials, choices, plan.chunk)
         self.wins = np.zeros((2, plan.size), int)  # of each point: among candidates, among rivals
         self.first_choices: Scores = {}
+        self.outer_picks: list[Array] = []  # of the first chunk
         self._candidates = len(plan.selection.candidates)
         self._listed = int(np.clip(_CHOICE_ROWS // choices, 1, 1000))
 
@@ -60,6 +62,7 @@ class Totals:
         _merge(self.moments, chunk.moments)
         _merge(self.flagged, chunk.flagged)
         _merge(self.recordings, chunk.recordings)
+        self.outer_picks = self.outer_picks or chunk.outer_picks
         if chunk.eout is not None:
             self.spread.add(chunk.eout)
         if choices := chunk.choices:
@@ -163,7 +166,7 @@ def summarise(plan: Plan, tasks: list[Task], outcomes: Iterable[Outcome]) -> Chu
     if len(plan.selection):
         picks = plan.selection.choose(scores["eval"], scores["eval_bar"])
         chosen = {name: _at(scores[name], picks) for name in _OF_THE_CHOICE if name in scores}
-        chunk.choices = _nested(plan, rounds) | {"point": picks} | chosen
+        chunk.choices = _nested(plan, rounds, chunk) | {"point": picks} | chosen
     scores |= _differences(plan, scores) | _scatter_of_eval(scores)
     chunk.moments = {name: Moments.of(v) for name, v in scores.items() if v.ndim == 2}
     return chunk
@@ -213,11 +216,12 @@ def _as_index(points: Array) -> Array | slice:
     return points
 
 
-def _nested(plan: Plan, rounds: Iterator[Scores]) -> Scores:
+def _nested(plan: Plan, rounds: Iterator[Scores], chunk: Chunk) -> Scores:
     """The errors, pooled over the outer folds, of what was chosen inside each."""
     pooled: dict[str, Tally] = {}
     for scores in rounds:
         picks = plan.selection.choose(scores["eval"], scores["eval_bar"])
+        chunk.outer_picks.append(picks)
         outer = {n.removeprefix("outer_"): v for n, v in scores.items() if n.startswith("outer_")}
         _merge(pooled, {name: Tally(_at(sums, picks)) for name, sums in outer.items()})
         if plan.baseline is not None:

@@ -3,17 +3,19 @@
 Each keeps its deviations from its own mean, so that a large offset costs no accuracy.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 
-from overfit.core.batch import Array
+from overfit.core.batch import Array, Batch
 
 PARTS = 64
 _SUMS = 6
 _DEALT = 2**16
+_BLOCKS = 5
 
 _QUANTILE_TRIALS = 10_000
 _QUANTILE_NUMBERS = 25_000_000
@@ -60,33 +62,56 @@ class Moments:
 class Tally:
     """Over held-out rows: each trial's mean error, with its standard error.
 
-    The unit is a row, or a group of rows where there are groups. With S the total error of a unit,
-    n its rows and r = S − n · mean, `sums` holds ΣS, Σr², Σrn, Σ1, Σn and Σn² along its second
-    axis. For paired comparisons, the totals and the sizes of a few parts follow, among which the
-    units are dealt.
+    The unit is what can be taken as independent: a row, a group, or a block of time. With S the
+    total error of a unit, n its rows and r = S − n · mean, `sums` holds ΣS, Σr², Σrn, Σ1, Σn and
+    Σn² along its second axis. For paired comparisons, the totals and the sizes of a few parts
+    follow, among which the units are dealt.
     """
 
     sums: Array  # (T, 6 or 6 + 2·PARTS, ...)
 
     @classmethod
-    def of(cls, errors: Array, groups: Array | None, first_row: int, paired: bool) -> Self:
-        """From errors (T, M, G, K), which it overwrites, with each group's rows together."""
-        trials, rows, *points = errors.shape
-        errors = errors.reshape(trials, rows, -1)
-        sums = np.empty((trials, _SUMS + 2 * PARTS if paired else _SUMS, errors.shape[2]))
+    def of(cls, totals: Array, units: Array, sizes: Array | None, paired: bool) -> Self:
+        """From the totals (T, U, G, K), which it overwrites, of the units with these numbers.
+
+        Without `sizes` (U,), each unit is one row.
+        """
+        trials, count, *points = totals.shape
+        totals, n = totals.reshape(trials, count, -1), np.ones(count) if sizes is None else sizes
+        sums = np.empty((trials, _SUMS + 2 * PARTS if paired else _SUMS, totals.shape[2]))
         if paired:
-            units = np.arange(first_row, first_row + rows)[None] if groups is None else groups
-            member = (_deal()[units % _DEALT][:, None] == np.arange(PARTS)[:, None]).astype(float)
-            sums[:, _SUMS : _SUMS + PARTS] = member @ errors
-            sums[:, _SUMS + PARTS :] = member.sum(2, keepdims=True)
-        sums[:, 0] = np.ones(rows) @ errors
-        errors -= sums[:, :1] / rows
-        if groups is None:
-            sums[:, 1] = np.einsum("tmk,tmk->tk", errors, errors)
-            sums[:, 2], sums[:, 3:_SUMS] = 0, rows
-        else:
-            sums[:, 1:_SUMS] = _by_group(errors, np.broadcast_to(groups, (trials, rows)))
+            member = (_deal()[units % _DEALT] == np.arange(PARTS)[:, None]).astype(float)
+            sums[:, _SUMS : _SUMS + PARTS] = member @ totals
+            sums[:, _SUMS + PARTS :] = (member @ n)[:, None]
+        sums[:, 0] = np.ones(count) @ totals
+        mean = sums[:, :1] / n.sum()
+        totals -= mean if sizes is None else mean * sizes[:, None]
+        sums[:, 1] = np.einsum("tuk,tuk->tk", totals, totals)
+        sums[:, 2] = 0 if sizes is None else sizes @ totals
+        sums[:, 3:_SUMS] = [[count], [n.sum()], [n @ n]]
         return cls(sums.reshape(trials, -1, *points))
+
+    @classmethod
+    def of_rows(cls, errors: Array, first_row: int, paired: bool) -> Self:
+        """From errors (T, M, G, K), which it overwrites."""
+        return cls.of(errors, np.arange(first_row, first_row + errors.shape[1]), None, paired)
+
+    @classmethod
+    def of_groups(cls, errors: Array, groups: Array, paired: bool) -> Self:
+        """From errors (T, M, G, K), with the rows of each of the groups (M,) together."""
+        starts = np.flatnonzero(np.diff(groups, prepend=groups[0] - 1))
+        totals = np.add.reduceat(errors, starts, axis=1, dtype=float)
+        return cls.of(totals, groups[starts], np.diff(starts, append=len(groups)), paired)
+
+    @classmethod
+    def of_blocks(cls, pieces: Iterable[tuple[slice, Array]], blocks: Array, paired: bool) -> Self:
+        """From the errors of ranges of rows, among which each of the blocks (N,) may be spread."""
+        units, totals, sizes = np.unique(blocks), np.zeros(1), np.zeros(1)
+        for rows, errors in pieces:
+            member = (units[:, None] == blocks[rows]).astype(float)
+            totals = totals + member @ errors.reshape(*errors.shape[:2], -1)
+            sizes = sizes + member.sum(1)
+        return cls.of(totals.reshape(*totals.shape[:2], *errors.shape[2:]), units, sizes, paired)
 
     def __add__(self, other: "Tally") -> "Tally":
         """With other rows. Moving a mean by d adds 2d Σrn + d² Σn² to Σr², and d Σn² to Σrn."""
@@ -136,14 +161,36 @@ def _deal() -> Array:
     return np.r_[:PARTS, np.random.default_rng(0).integers(PARTS, size=_DEALT - PARTS)]
 
 
-def _by_group(deviations: Array, groups: Array) -> Array:
-    """Σr², Σrn, Σ1, Σn and Σn², (T, 5, ...)."""
-    trials, rows, _ = deviations.shape
-    starts = np.flatnonzero(np.diff(groups, prepend=groups[:, :1] - 1))
-    r = np.add.reduceat(deviations.reshape(trials * rows, -1), starts, dtype=float)
-    n = np.broadcast_to(np.diff(starts, append=trials * rows)[:, None], r.shape)
-    terms = np.stack([r**2, r * n, np.ones_like(r), n, n**2], 1)
-    return np.add.reduceat(terms, np.searchsorted(starts, np.arange(trials) * rows))
+def time_blocks(times: Array | None, start: int = 0) -> Array | None:
+    """Blocks (N,) of about equally many rows, of those from `start` on, if their times differ.
+
+    Errors that are close in time are alike, for however long the series remembers. Only a few long
+    blocks can be taken as independent without knowing how long that is.
+    """
+    if times is None:
+        return None
+    _, inverse, counts = np.unique(times[0, start:], return_inverse=True, return_counts=True)
+    middles = counts.cumsum() - counts / 2
+    blocks = (middles * _BLOCKS // len(inverse)).astype(int)[inverse]
+    return np.pad(blocks, (start, 0), "edge") if len(counts) > 1 else None
+
+
+def effective_units(rows: Batch) -> float:
+    """How many equal units would weigh as these rows' own do: (Σn)²/Σn², after Kish."""
+    units = time_blocks(rows.times)
+    if units is None and rows.groups is not None:
+        units = rows.groups[0]
+    if units is None:
+        return rows.rows
+    sizes = np.unique(units, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / (sizes @ sizes))
+
+
+def student(units: float, chance: float = 0.025) -> float:
+    """The standard errors by which a mean of so many units errs upwards with this chance."""
+    from scipy.special import stdtrit
+
+    return -float(stdtrit(max(units - 1, 1), chance))
 
 
 class Spread:

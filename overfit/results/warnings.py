@@ -11,6 +11,7 @@ from overfit.engine.plan import Plan
 from overfit.engine.run import Totals
 from overfit.engine.selection import Choice
 from overfit.models.model import Setup
+from overfit.models.penalties import LAMBDA
 
 _MOST_EDGES = 3
 _NO_MEAN = "Those points have no mean and are never chosen."
@@ -31,19 +32,35 @@ def failures(plan: Plan, totals: Totals, curves: Table) -> Iterator[str]:
     for candidates in plan.selection.candidates:
         failed[candidates.points] |= ~np.isfinite(curves["eval"][candidates.points])
     for flag, text in _FLAGS.items():
-        if (counts := totals.flagged.get(flag)) is not None and counts.any():
-            failed &= (counts == 0) | (flag == "deficient")
+        counts = totals.flagged.get(flag, np.zeros(plan.size, int))
+        if flag == "deficient":
+            counts = counts * _unpenalised(plan)
+        else:
+            failed &= counts == 0
+        if counts.any() and (flag == "diverged" or not plan.tuned):
             trials = f"{counts.max():,} of {plan.trials:,} trials" if plan.trials > 1 else "the fit"
             yield text.format(trials + _where(plan, counts > 0))
     if failed.any():
-        cause = _likely_cause(plan.locate(int(failed.argmax()))[0].setup)
-        yield f"Some fits or folds failed{_where(plan, failed)}, and are never chosen. {cause}"
+        setup = plan.locate(int(failed.argmax()))[0].setup
+        # Which exact fits `tune` tries is not the user's to change, and the others serve.
+        if setup.training or not plan.tuned:
+            where, cause = _where(plan, failed), _likely_cause(setup)
+            yield f"Some fits or folds failed{where}, and are never chosen. {cause}"
     if curves["unstable"].any():
         hint = " With under 1,000 trials this is only a hint." if plan.trials < 1000 else ""
         yield (
             f"Rare trials dominate the mean Eout{_where(plan, curves['unstable'])}, so it and its "
             f"error bar are unreliable there. Read eout_median instead.{hint}"
         )
+
+
+def _unpenalised(plan: Plan) -> Array:
+    """The points at which no λ > 0 settles what the rows leave open, (P,)."""
+    mask = np.ones(plan.size, bool)
+    for job in plan.all_jobs:
+        if job.learner.axis.key == LAMBDA:
+            mask[job.points] = np.equal(job.learner.axis.values, 0)
+    return mask
 
 
 def _likely_cause(setup: Setup) -> str:
@@ -56,10 +73,11 @@ def _likely_cause(setup: Setup) -> str:
 
 def edges(plan: Plan, curves: Table, choices: dict[Choice, float]) -> Iterator[str]:
     """Choices at an end of their grid. Each comes with its nested error, or NaN."""
+    names = [name for name in plan.candidates if name != "lambda" or not plan.tuned]
     found = [
         message
         for choice, nested in choices.items()
-        for name in plan.candidates
+        for name in names
         if choice.point is not None and (message := _edge(plan, curves, choice, name, nested))
     ]
     yield from found[:_MOST_EDGES]

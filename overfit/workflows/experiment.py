@@ -1,6 +1,6 @@
 """From a config to its results, without touching the disk for output."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,14 @@ from overfit.config.yaml import load_yaml
 from overfit.core.block import PythonObject
 from overfit.core.progress import Progress
 from overfit.engine.plan import Plan, make_plan
-from overfit.engine.run import run_plan
+from overfit.engine.run import Totals, run_plan
 from overfit.parallel.batches import Executor
 from overfit.report.checks import run_checks
 from overfit.results.assemble import assemble
 from overfit.results.results import Results
 
 ConfigLike = str | Path | Mapping[str, Any] | Document
+Conclusion = Callable[[Plan, Totals, Results], None]  # adds to the results' summary
 
 
 def prepare(config: ConfigLike, overrides: Mapping[str, Any] | None = None) -> Plan:
@@ -49,8 +50,16 @@ def _plan(config: ConfigLike, overrides: Mapping[str, Any] | None) -> Plan:
     return replace(plan, notes=[*plan.notes, note])
 
 
-def compute(plan: Plan, executor: Executor, progress: Progress = lambda _: None) -> Results:
+def compute(
+    plan: Plan,
+    executor: Executor,
+    progress: Progress = lambda _: None,
+    conclude: Conclusion | None = None,
+) -> Results:
     with plan.document.blame():
-        results = assemble(plan, run_plan(plan, executor, progress))
+        totals = run_plan(plan, executor, progress)
+        results = assemble(plan, totals)
+        if conclude:
+            conclude(plan, totals, results)
     results.summary["checks"] = run_checks(results)
     return results

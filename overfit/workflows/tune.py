@@ -1,6 +1,7 @@
 """A config for a user's table: a constant, no penalty, L2 and L1 on the same folds."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,13 @@ from overfit.config import keys
 from overfit.config.document import Document, from_python
 from overfit.core.batch import Batch
 from overfit.core.errors import InputError
+from overfit.core.formula import find_name
+from overfit.core.streams import Streams
 from overfit.data.source import Source
 from overfit.data.splits import most_folds
 from overfit.engine.plan import Plan
 from overfit.workflows.experiment import prepare
+from overfit.workflows.target import classes_do_better, could_be_classes, too_rare
 
 CONSTANT, PLAIN, L2, L1 = "constant", "no penalty", "L2", "L1"
 
@@ -29,8 +33,13 @@ def tuning_name(table: Any) -> str:
     return f"{Path(table).stem if isinstance(table, str | Path) else 'table'}-tune"
 
 
-def prepare_tuning(table: Any, columns: Mapping[str, Any], overrides: Mapping[str, Any]) -> Plan:
-    """For a path or a DataFrame, whose `columns` are the `target`, `group` and `time`."""
+def prepare_tuning(
+    table: Any, columns: Mapping[str, Any], overrides: Mapping[str, Any]
+) -> tuple[Plan, str | None]:
+    """The plan, and the verdict's line on how the target was read, if it needs one.
+
+    For a path or a DataFrame, with the keys of `data` that name its `columns`.
+    """
     is_file = isinstance(table, str | Path)
     config: dict[str, Any] = {
         "title": f"How much to regularize {Path(table).name if is_file else 'the table'}",
@@ -46,14 +55,21 @@ def prepare_tuning(table: Any, columns: Mapping[str, Any], overrides: Mapping[st
         },
         "baseline": {"variant": CONSTANT},
     }
-    config |= _suited_to_the_rows(config["data"], overrides)
+    source, batch = _first_look(config["data"], overrides)
+    classes, reading = _read_target(source, batch, overrides)
+    config |= _suited_to_the_rows(source, batch, classes)
+    if classes and not source.layout.classes and not _sets_the_error(overrides):
+        config["error"] = "cross_entropy"
+    if classes and source.in_time_order:
+        # Early rows may lack a class, and only a penalised fit exists then. The bias stays free.
+        config["compare"][CONSTANT] = _CONSTANT_MODEL | {"regularizer.type": "l2", "lambda": 1}
     plan = prepare(Document(config, tuning_name(table)), overrides)
     if not _asks_the_same(plan, config):
         raise InputError(
             "tune chooses λ itself, by validating L2 and L1 against a constant. "
             "To change that, edit the config that tune leaves, and `overfit run` it."
         )
-    return plan
+    return replace(plan, tuned=True), reading
 
 
 def _asks_the_same(plan: Plan, config: dict[str, Any]) -> bool:
@@ -75,18 +91,47 @@ def editable_config(plan: Plan) -> dict[str, Any]:
     return config
 
 
-def _suited_to_the_rows(data: dict[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """More splits pay only on small tables, and a target with two values is two classes."""
-    source, batch = _first_look(data, overrides)
-    two_values = len(np.unique(batch.y)) == 2  # which the codes of any classes are too
-    cost = source.footprint * (_LOGISTIC_COST if two_values else 1)
+def _read_target(
+    source: Source, batch: Batch, overrides: Mapping[str, Any]
+) -> tuple[bool, str | None]:
+    """Whether the target is classes, and what to say if held-out rows had to decide that."""
+    target, numbers = source.layout.target, getattr(source.filled, "numbers", None) or ()
+    if source.layout.classes or any(find_name(name, [target]) for name in numbers):
+        return bool(source.layout.classes), None
+    if len(np.unique(batch.y)) == 2:
+        return True, None
+    if _sets_the_error(overrides) or target not in source.header or not could_be_classes(batch.y):
+        return False, None
+    lead, word = f"Target: {target} is taken as", as_word(target)
+    if not classes_do_better(source, batch, Streams(0, range(1))):
+        why = "since classes do not predict held-out rows clearly better"
+        return (
+            False,
+            f"{lead} a number, {why}. If its values are only labels, give --category {word}.",
+        )
+    if (rare := too_rare(batch)) is not None:
+        why = f"though it looks like classes, since {rare:g} is too rare to be one"
+        return False, f"{lead} a number, {why}. Leave out those rows, or give --number {word}."
+    why = "since they predict held-out rows clearly better than a number"
+    return True, f"{lead} classes, {why}. If it is a quantity, give --number {word}."
+
+
+def as_word(name: str) -> str:
+    """A column's name as one word of a command."""
+    return name if name.isidentifier() else f'"{name}"'
+
+
+def _sets_the_error(overrides: Mapping[str, Any]) -> bool:
+    return any(key.endswith(("loss", "error")) for key in overrides)
+
+
+def _suited_to_the_rows(source: Source, batch: Batch, classes: bool) -> dict[str, Any]:
+    """More splits pay only on small tables."""
+    cost = source.footprint * (_LOGISTIC_COST if classes else 1)
     repeats = min(_ROWS_TO_REPEAT // source.rows, _CELLS_TO_REPEAT // cost, _MOST_REPEATS)
     suited: dict[str, Any] = {"trials": max(repeats, 1) if batch.times is None else 1}
     if most_folds(batch) >= _MANY_ROWS:
         suited["validation"] = {"method": "kfold", "folds": 5}
-    decided = any(key.endswith(("loss", "error")) for key in overrides)
-    if two_values and not source.layout.classes and not decided:
-        suited["error"] = "cross_entropy"
     return suited
 
 

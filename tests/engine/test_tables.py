@@ -108,3 +108,33 @@ def test_a_polynomial_has_no_powers_of_two_values_and_no_products_of_one_columns
     results = run(data={"type": "table", "rows": rows, "columns": [*"xtzy"]}, model=model)
     expected = "1 x t=a t=b z x^2 x*t=a x*t=b x*z t=a*z t=b*z"
     assert (" ".join(results.weights["term"]), results.summary["warnings"]) == (expected, [])
+
+
+def test_error_bars_over_time_count_five_blocks():
+    x, y = np.random.default_rng(4).normal(size=(2, 165)).cumsum(1)
+    data = table(np.column_stack([x, np.arange(165)]), y, time="x2")
+    blocks = {"model": LINEAR, "sweep": {"terms": [0, 1]}, "baseline": {"terms": 0}}
+
+    def losses(degree, start, stop):
+        fitted = np.polyfit(x[:start], y[:start], degree)
+        return (np.polyval(fitted, x[start:stop]) - y[start:stop]) ** 2
+
+    def bar(errors):
+        return pytest.approx(np.reshape(errors, (5, -1)).mean(1).std(ddof=1) / 5**0.5)
+
+    results = run(blocks, data=data, validation={})
+    constant, line = (np.array([losses(d, s, s + 15) for s in range(15, 165, 15)]) for d in (0, 1))
+    assert results.curves["eval_se"][1] == bar(line)
+    assert results.curves["eval_diff_se"][1] == bar(line - constant)
+    nested = run(data=data, model=LINEAR, validation={"nested": 5}).selection
+    assert one(nested, "nested_se") == bar([losses(1, s, s + 27) for s in range(30, 165, 27)])
+    tested = run(blocks, data=data | {"test_where": "x2 >= 115"})
+    assert tested.curves["eout_se"][1] == bar(losses(1, 115, 165))
+
+
+def test_dependent_columns_are_a_warning_only_without_a_penalty():
+    x, y = np.random.default_rng(5).normal(size=(2, 20))
+    blocks = {"data": table(np.column_stack([x, 2 * x]), y), "model": LINEAR}
+    assert run(blocks, regularizer={"lambda": 1}).summary["warnings"] == []
+    [warning] = run(blocks, regularizer={"lambda": 0}).summary["warnings"]
+    assert "combinations of the others" in warning

@@ -136,7 +136,7 @@ class TableSource(Source):
         test = self.test if held is None else self._fill(held)
         if test is None:
             return Draw(batch)
-        return Draw(batch, lambda _: TestSet(test.x, test.y, groups=test.groups))
+        return Draw(batch, lambda _: TestSet(test.x, test.y, groups=test.groups, times=test.times))
 
     def check_classes(self, validation: Validation | None) -> None:
         """Refuse a class that is too rare to be trained on whichever rows are held out."""
