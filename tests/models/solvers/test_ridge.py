@@ -99,7 +99,7 @@ def test_a_budget_is_spent_exactly_and_matches_its_lambda(n):
     assert weights[:, 1:] == pytest.approx(solve(z, y, lambdas[1:], importance)[0])
 
 
-@pytest.mark.parametrize("lambdas", [[1.0], [0.1, 1, 10]])
+@pytest.mark.parametrize("lambdas", [[0.0], [0, 1, 10]])
 def test_reports_the_rank(lambdas):
     z = np.random.default_rng(5).normal(size=(10, 4))
     z[:, 3] = z[:, 0] - z[:, 1]
