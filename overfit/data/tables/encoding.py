@@ -16,13 +16,13 @@ from overfit.data.tables.cells import MISSING_LEVEL, STRINGS, Format, where
 from overfit.data.tables.files import identify
 from overfit.data.tables.read import read_alike
 from overfit.data.tables.rows import footer, without_headers
-from overfit.data.tables.selection import Selection, select_alike
 from overfit.data.tables.source import label, listed
+from overfit.data.tables.subset import Subset, select_alike
 
 _BLOCK = 2_048  # rows of x that are written at once, so that they stay in the cache
 
 
-def describe(train: Selection, inputs: Sequence[str]) -> tuple[Column, ...]:
+def describe(train: Subset, inputs: Sequence[str]) -> tuple[Column, ...]:
     """The columns as the training rows show them, then an indicator for each number with gaps."""
     columns, indicators = [], []
     for name in inputs:
@@ -47,13 +47,13 @@ def _in_order(values: Array) -> list[Any]:
     return sorted(distinct, key=float) if codes else distinct
 
 
-def level_of(table: Selection, column: Column) -> Array:
+def level_of(table: Subset, column: Column) -> Array:
     """Where each row's category stands among the column's levels, or -1."""
     cells = table[column.name]
     return pd.Index(column.levels).get_indexer(pd.Index(cells.labels))[table.pick(cells.codes)]
 
 
-def encode(columns: Sequence[Column], table: Selection) -> Array:
+def encode(columns: Sequence[Column], table: Subset) -> Array:
     """x, (rows, d). A missing number stays NaN, and a level that is not known is all zeros."""
     widths, rows = [len(column.names) for column in columns], len(table)
     _check_size(columns, sum(widths), rows)

@@ -16,8 +16,8 @@ from overfit.core import limits
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
 from overfit.data.tables.cells import CLOCK, NOT_AVAILABLE, STRINGS, Cells
-from overfit.data.tables.selection import Selection
 from overfit.data.tables.source import TableData, listed
+from overfit.data.tables.subset import Subset
 
 # pandas writes "Unnamed: 0" when it saves a table that it had read with an unnamed column.
 _NAMED_ID = re.compile(r"(?i:.*[\W_]id|unnamed(1|: 0))|.*[a-z]I[Dd]|[CPSU]ID")
@@ -48,7 +48,7 @@ class Guess(NamedTuple):
 
 
 def fill_in(
-    table: Selection, data: TableData, inputs: list[str], targets: list[str], fixed: Collection[str]
+    table: Subset, data: TableData, inputs: list[str], targets: list[str], fixed: Collection[str]
 ) -> TableData:
     """The block with the keys that these columns seem to need. The `fixed` only get a warning."""
     names = list(dict.fromkeys(inputs + targets))
@@ -128,7 +128,7 @@ def _sentinels(values: Array) -> Iterator[str]:
 
 
 def default_inputs(
-    train: Selection, names: Sequence[str], data: TableData, filtered: Collection[str]
+    train: Subset, names: Sequence[str], data: TableData, filtered: Collection[str]
 ) -> list[str]:
     """Those of `names` that can be learnt from in the training rows. The others are noted."""
     wanted = train.named_in(data, "numbers") + train.named_in(data, "categories")
@@ -151,7 +151,7 @@ def default_inputs(
     return [name for name in names if not reasons[name]]
 
 
-def _useless(train: Selection, name: str, wanted: bool, filtered: bool) -> str | None:
+def _useless(train: Subset, name: str, wanted: bool, filtered: bool) -> str | None:
     cells = train[name]
     if cells.dated and not wanted:
         return "dates. To split by them, set `time`"

@@ -18,8 +18,8 @@ from overfit.data.tables.files import File, identify
 from overfit.data.tables.header import Hints
 from overfit.data.tables.read import Sheet, read, read_alike
 from overfit.data.tables.rows import find_ties, only_data
-from overfit.data.tables.selection import Selection, list_gaps, select_alike, select_all
 from overfit.data.tables.source import TableData, TableSource, count, label, listed
+from overfit.data.tables.subset import Subset, list_gaps, select_alike, select_all
 
 _EXACT = 2**53  # floats tell whole numbers apart up to here
 
@@ -108,7 +108,7 @@ def _build(
     )
 
 
-def _open(data: TableData, file: File | None) -> Selection:
+def _open(data: TableData, file: File | None) -> Subset:
     key, given = "data.file" if file else "data.rows", tuple(map(tidy, data.columns or ()))
     hints = Hints(None if data.header is None else int(data.header), given, data.target)
     with about(key):
@@ -136,7 +136,7 @@ def _read_file(file: File, *settings: Any) -> Sheet:
     return only_data(read(file, *settings))
 
 
-def _group_and_time(table: Selection, data: TableData) -> tuple[list[str], list[str]]:
+def _group_and_time(table: Subset, data: TableData) -> tuple[list[str], list[str]]:
     """The column of the groups and that of the time, each in a list that may be empty."""
     group, time = table.named_in(data, "group"), table.named_in(data, "time")
     for name in group:
@@ -151,7 +151,7 @@ def _group_and_time(table: Selection, data: TableData) -> tuple[list[str], list[
 
 
 def _choose_columns(
-    train: Selection, data: TableData, ties: list[str], needed: Sequence[str] | None
+    train: Subset, data: TableData, ties: list[str], needed: Sequence[str] | None
 ) -> TableData:
     """The block with its target, its inputs, and the keys for all that was guessed."""
     if not len(train):
@@ -180,7 +180,7 @@ def _choose_columns(
     return data.model_copy(update={"target": target, "use": inputs})
 
 
-def _check_inputs(table: Selection, target: str, inputs: Sequence[str]) -> None:
+def _check_inputs(table: Subset, target: str, inputs: Sequence[str]) -> None:
     if not inputs:
         raise InputError("It leaves no input. Drop fewer columns.", "data.drop")
     for name in inputs:
@@ -195,7 +195,7 @@ def _check_inputs(table: Selection, target: str, inputs: Sequence[str]) -> None:
             raise InputError(f"'{name}' has {table.sheet.no_values}. Do without it.")
 
 
-def _test_rows(file: File, data: TableData, table: Selection, used: list[str]) -> Selection:
+def _test_rows(file: File, data: TableData, table: Subset, used: list[str]) -> Subset:
     """The rows of the test file, read and filtered like those of the training table."""
     filtered = table.reads(data.where) if data.where else []
     header, formats = list(table.names), {name: table.format_of(name) for name in used + filtered}
@@ -206,7 +206,7 @@ def _test_rows(file: File, data: TableData, table: Selection, used: list[str]) -
     return replace(test, notes=table.notes, warnings=table.warnings).where(data.where)
 
 
-def _describe(layout: Layout, parts: Sequence[Selection]) -> Iterator[str]:
+def _describe(layout: Layout, parts: Sequence[Subset]) -> Iterator[str]:
     inputs = [column for column in layout.columns if not column.gaps_of]
     for part, side in zip(parts, ("training", "test"), strict=False):
         if gaps := part.gaps(column.name for column in inputs):

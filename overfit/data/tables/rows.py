@@ -11,8 +11,8 @@ from overfit.core.errors import InputError
 from overfit.data.tables.cells import Format, decimal_marks, is_value, tidy
 from overfit.data.tables.files import spell
 from overfit.data.tables.read import Sheet, is_gap
-from overfit.data.tables.selection import Selection
 from overfit.data.tables.source import count, label
+from overfit.data.tables.subset import Subset
 
 _TOTAL = re.compile(r"(grand )?totals?\b.*|(sum|summe|gesamt\w*|average|mean):?", re.IGNORECASE)
 _LONGEST_FOOTER = 50
@@ -96,7 +96,7 @@ def _has_a_total(sheet: Sheet, row: int, end: int) -> bool:
 
 
 def find_ties(
-    parts: Sequence[Selection], group: list[str], time: list[str], columns: Sequence[Array]
+    parts: Sequence[Subset], group: list[str], time: list[str], columns: Sequence[Array]
 ) -> tuple[Array | None, Array | None]:
     """The numbers of the groups and the ranks in time: of the training rows, then the test rows."""
     groups = times = None

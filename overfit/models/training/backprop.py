@@ -31,7 +31,7 @@ from overfit.models.training.matrices import (
     without_first_row,
 )
 from overfit.models.training.network import Network
-from overfit.models.training.noise import ACTIVITIES, DROPOUT, Drawn, add_noise
+from overfit.models.training.noise import ACTIVITIES, DROPOUT, StepNoise, add_noise
 
 _CACHE = 200_000  # numbers that stay close to a core from one operation to the next
 
@@ -135,7 +135,7 @@ def _predict(
 
 @compiled(**INLINE)
 def forward(
-    net: Layers, weights: Array, inputs: Matrix, room: Scratch, noise: Drawn, group: int
+    net: Layers, weights: Array, inputs: Matrix, room: Scratch, noise: StepNoise, group: int
 ) -> Matrix:
     """The outputs (R, rows) in training, when hidden units get their noise and some are dropped."""
     below = transpose(inputs)

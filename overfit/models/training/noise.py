@@ -27,7 +27,7 @@ SHIFT = 0.2
 DISTORTION = 0.06
 
 
-class Drawn(NamedTuple):
+class StepNoise(NamedTuple):
     """Random numbers for some steps of T trials."""
 
     numbers: Array
@@ -53,7 +53,7 @@ class Noise:
         }
         self._none = self._drawn(np.empty(0, groups.dtype), np.zeros(len(_STREAMS), int))
 
-    def draw(self, network: Network, bias: bool, pieces: Array, epochs: int) -> Drawn:
+    def draw(self, network: Network, bias: bool, pieces: Array, epochs: int) -> StepNoise:
         """Enough to go `epochs` times through these pieces of the minibatches."""
         if not self.random:
             return self._none
@@ -77,14 +77,14 @@ class Noise:
                 own[:: network.features] = 0
         return self._drawn(numbers, starts)
 
-    def _drawn(self, numbers: Array, starts: Array) -> Drawn:
+    def _drawn(self, numbers: Array, starts: Array) -> StepNoise:
         trials = self._groups.trials
         position = starts[None].repeat(len(trials), 0)
-        return Drawn(numbers, self.present, position, trials, self._groups.count)
+        return StepNoise(numbers, self.present, position, trials, self._groups.count)
 
 
 @compiled(**INNER)
-def add_noise(values: Array, noise: Drawn, group: int, kind: int, blocks: int) -> None:
+def add_noise(values: Array, noise: StepNoise, group: int, kind: int, blocks: int) -> None:
     """Add the next numbers of a kind, in the order (blocks, T, rest), to (blocks, rest, lanes)."""
     lanes = noise.trials.shape[1]
     rest = len(values) // (blocks * lanes)

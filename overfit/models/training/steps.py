@@ -31,7 +31,7 @@ from overfit.models.training.matrices import (
     transpose,
     without_first_row,
 )
-from overfit.models.training.noise import DROPOUT, INPUTS, LANGEVIN, WEIGHTS, Drawn, add_noise
+from overfit.models.training.noise import DROPOUT, INPUTS, LANGEVIN, WEIGHTS, StepNoise, add_noise
 
 _BETA_2 = 0.999  # Adam's
 _TRACKING = 0.05  # the share of an estimate of σ² that each step renews
@@ -105,7 +105,7 @@ def descend(
     decay: Decay,
     thermostat: Thermostat,
     batches: Minibatches,
-    noise: Drawn,
+    noise: StepNoise,
     room: Scratch,
 ) -> None:
     """Train each group in turn, under squared loss or else cross-entropy."""

@@ -60,7 +60,7 @@ class Landscape:
 
 
 @dataclass(frozen=True)
-class Scene:
+class Picture:
     landscape: Landscape
     point: Table  # its row of the curves
     solution: Array
@@ -71,21 +71,24 @@ def draw_contours(canvas: Canvas) -> None:
     if not (canvas.results.contours.size and canvas.results.weights.size):
         raise InputError(NEEDS["contours"])
     saved = SavedPoints(canvas, canvas.results.weights)
-    if not (scenes := _scenes(canvas, saved)):
+    if not (pictures := _pictures(canvas, saved)):
         raise InputError(NEEDS["contours"])
-    shown = saved.named(Table.concatenate(scene.point for scene in scenes))
-    panels, window = canvas.panels(len(scenes), share_y=True), _window(scenes, canvas.spec.limits)
+    shown = saved.named(Table.concatenate(picture.point for picture in pictures))
+    panels, window = (
+        canvas.panels(len(pictures), share_y=True),
+        _window(pictures, canvas.spec.limits),
+    )
     window[:, 0] = canvas.spec.xlimits or window[:, 0]
-    for axes, scene, one in zip(panels, scenes, shown, strict=True):
-        _draw_scene(canvas, axes, scene, window)
-        x, y = (f"Weight of {canvas.term(term)}" for term in scene.landscape.pair("term"))
-        solution = f"w = ({', '.join(map(number, scene.solution))})"
+    for axes, picture, one in zip(panels, pictures, shown, strict=True):
+        _draw_picture(canvas, axes, picture, window)
+        x, y = (f"Weight of {canvas.term(term)}" for term in picture.landscape.pair("term"))
+        solution = f"w = ({', '.join(map(number, picture.solution))})"
         canvas.label(axes, x, y, one.name, solution, outer=True)
-        draw_overlays(canvas, axes, [Track(scene.solution[:1], scene.point)])
+        draw_overlays(canvas, axes, [Track(picture.solution[:1], picture.point)])
 
 
-def _scenes(canvas: Canvas, saved: SavedPoints) -> list[Scene]:
-    results, points, scenes = canvas.results, saved.allowed(), []
+def _pictures(canvas: Canvas, saved: SavedPoints) -> list[Picture]:
+    results, points, pictures = canvas.results, saved.allowed(), []
     keys = points.varying(["variant", *canvas.spec.apart])
     for _, own in evenly(points.split(keys), _MOST_PANELS):
         point = saved.representatives(own, []).row(0)
@@ -96,8 +99,8 @@ def _scenes(canvas: Canvas, saved: SavedPoints) -> list[Scene]:
         solutions = landscape.weights(saved.rows_of(own))
         path = landscape.weights(saved.rows_of(saved.points.where(**at)))
         telling = _halfway(landscape, solutions)
-        scenes.append(Scene(landscape, own.take([telling]), solutions[telling], path))
-    return [scene for scene in scenes if np.isfinite(scene.solution).all()]
+        pictures.append(Picture(landscape, own.take([telling]), solutions[telling], path))
+    return [picture for picture in pictures if np.isfinite(picture.solution).all()]
 
 
 def _halfway(landscape: Landscape, solutions: Array) -> int:
@@ -108,12 +111,15 @@ def _halfway(landscape: Landscape, solutions: Array) -> int:
     return int(np.nan_to_num(misses, nan=np.inf).argmin())
 
 
-def _window(scenes: list[Scene], limits: tuple[float, float] | None) -> Array:
-    """The lower and the upper corner of a view of all the scenes."""
+def _window(pictures: list[Picture], limits: tuple[float, float] | None) -> Array:
+    """The lower and the upper corner of a view of all the pictures."""
     seen = [np.zeros((1, 2))]
-    for scene in scenes:
-        centre = scene.landscape.pair("centre")
-        seen += [scene.landscape.boundary(scene.solution), centre + (centre - scene.solution) / 2]
+    for picture in pictures:
+        centre = picture.landscape.pair("centre")
+        seen += [
+            picture.landscape.boundary(picture.solution),
+            centre + (centre - picture.solution) / 2,
+        ]
     low, high = np.vstack(seen).min(0), np.vstack(seen).max(0)
     sides = np.where(high > low, high - low, 1)
     # A ball must look round, unless the weights are in units too different for that.
@@ -122,26 +128,26 @@ def _window(scenes: list[Scene], limits: tuple[float, float] | None) -> Array:
     return np.column_stack([limits, limits]) if limits else window
 
 
-def _draw_scene(canvas: Canvas, axes: Axes, scene: Scene, window: Array) -> None:
-    blue, red, landscape = pen(0).colour, pen(1).colour, scene.landscape
+def _draw_picture(canvas: Canvas, axes: Axes, picture: Picture, window: Array) -> None:
+    blue, red, landscape = pen(0).colour, pen(1).colour, picture.landscape
     axes.set(xlim=window[:, 0], ylim=window[:, 1], box_aspect=1)
     set_ticks(axes.xaxis)
     set_ticks(axes.yaxis)
     for line in (axes.axvline, axes.axhline):
         line(0, color=ink(0.3), linewidth=thick(0.33), zorder=0)
     grid = np.stack(np.meshgrid(*np.linspace(window[0], window[1], 150).T), axis=-1)
-    excess, touching = landscape.excess(grid), landscape.excess(scene.solution)
+    excess, touching = landscape.excess(grid), landscape.excess(picture.solution)
     bound = touching > 1e-6 * excess.max()
     heights = (touching if bound else excess.max() / 20) * np.array([0.25, 0.5, 0.75, 1]) ** 2
     if heights[0] > 0:  # The level curve through the solution is bold.
         widths = [thick(1 / 3)] * 3 + [thick(1 if bound else 1 / 3)]
         axes.contour(*np.moveaxis(grid, -1, 0), excess, heights, colors=[blue], linewidths=widths)
     canvas.explain(f"equal {canvas.name('ein')}", Line2D([], [], color=blue))
-    outline = landscape.boundary(scene.solution).T
+    outline = landscape.boundary(picture.solution).T
     canvas.explain("Ω(w) ≤ C", *axes.fill(*outline, fc=(red, 0.2), ec=red, linewidth=thick(1)))
-    if len(scene.path) > 4:
-        path = axes.plot(*scene.path.T, ":", color=ink(0.67), linewidth=thick(0.67))
+    if len(picture.path) > 4:
+        path = axes.plot(*picture.path.T, ":", color=ink(0.67), linewidth=thick(0.67))
         canvas.explain("other solutions", *path)
     dot: Look = {"markersize": large(1.7), "markeredgecolor": paper()}
     canvas.explain("unconstrained", *axes.plot(*landscape.pair("centre"), "P", color=blue, **dot))
-    canvas.explain("solution", *axes.plot(*scene.solution, "o", color=ink(), **dot))
+    canvas.explain("solution", *axes.plot(*picture.solution, "o", color=ink(), **dot))

@@ -20,8 +20,8 @@ _MEANT_AS_NAME = re.compile(r"(?!.*\b(and|or|not|true|false|pi|e)\b)[^\W\d][\w. 
 
 
 @dataclass(frozen=True)
-class Selection:
-    """All the selections from one table share its formats, notes and warnings."""
+class Subset:
+    """All the subsets from one table share its formats, notes and warnings."""
 
     sheet: Sheet
     names: dict[str, int]  # and the place of each
@@ -79,7 +79,7 @@ class Selection:
         """The format in which another table's column is read like this one."""
         return self.formats.get(name, Format())._replace(kind=self[name].kind)
 
-    def take(self, chosen: Array) -> "Selection":
+    def take(self, chosen: Array) -> "Subset":
         return replace(self, rows=self.rows[chosen])
 
     def pick(self, column: Array) -> Array:
@@ -121,7 +121,7 @@ class Selection:
         """Which rows lack a value, for each of these columns in which some do."""
         return {name: gap for name in names if (gap := self.pick(self[name].missing)).any()}
 
-    def complete(self, names: Iterable[str], optional: Sequence[str] = ()) -> "Selection":
+    def complete(self, names: Iterable[str], optional: Sequence[str] = ()) -> "Subset":
         """The rows that have a value in all these columns. The `optional` could be filled."""
         if not (gaps := self.gaps([*optional, *names])):
             return self
@@ -144,7 +144,7 @@ class Selection:
             )
         return self.take(~incomplete)
 
-    def split(self, condition: str, key: str) -> tuple["Selection", "Selection"]:
+    def split(self, condition: str, key: str) -> tuple["Subset", "Subset"]:
         """The rows for which a condition is true, and false. It is neither for a missing value."""
         with about(key):
             known = self.complete(self.reads(condition))
@@ -157,7 +157,7 @@ class Selection:
             return known.take(truths != 0), known.take(truths == 0)
         raise InputError(f"'{condition}' {problem}.", key)
 
-    def where(self, condition: str | None) -> "Selection":
+    def where(self, condition: str | None) -> "Subset":
         if not condition:
             return self
         kept, others = self.split(condition, "data.where")
@@ -172,7 +172,7 @@ class Selection:
         return f" If its first row is a header, set `header: {self.sheet.lines[0]}`."
 
 
-def select_all(sheet: Sheet, given: Sequence[str], key: str | None) -> Selection:
+def select_all(sheet: Sheet, given: Sequence[str], key: str | None) -> Subset:
     """Each column gets its own name: unnamed3 for a third without one, and x, x.2 for x twice."""
     width = len(sheet.columns)
     header = given or sheet.header or [*(f"x{number}" for number in range(1, width)), "y"]
@@ -184,12 +184,12 @@ def select_all(sheet: Sheet, given: Sequence[str], key: str | None) -> Selection
             copy += 1
             name = f"{stem}.{copy}"
         names[name] = place
-    return Selection(sheet, names, np.arange(len(sheet.lines)), key, notes=list(sheet.notes))
+    return Subset(sheet, names, np.arange(len(sheet.lines)), key, notes=list(sheet.notes))
 
 
 def select_alike(
     sheet: Sheet, header: Sequence[str], target: str, formats: dict[str, Format], key: str | None
-) -> Selection:
+) -> Subset:
     """A second table, which must have the columns in `formats`.
 
     Without a header of its own it takes the first table's, with or without the target.
