@@ -25,8 +25,9 @@ from overfit.workflows.plugins import import_plugin
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The whole batch runs in `make demos`; the others need a course's own files or a cluster.
-ELSEWHERE = re.compile(r"reproduce( caltech| labs| --no-plots|$)|--scheduler")
+# The whole batch runs in `make demos`, and the live page, which never returns, in tests/explore.
+# The others need a course's own files or a cluster.
+ELSEWHERE = re.compile(r"reproduce( caltech| labs| --no-plots|$)|^explore|--scheduler")
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
