@@ -18,6 +18,7 @@ from overfit.core.layout import Layout
 from overfit.core.polynomials import gauss, legendre, monomials
 from overfit.core.registry import blamed, checked, register
 from overfit.data.source import Source
+from overfit.models.absorbing import absorbing
 from overfit.models.features import Terms, columns_of
 from overfit.models.grid import LambdaRange, linear_range
 from overfit.models.learner import Learner
@@ -190,6 +191,11 @@ class LinearModel(Basis):
             message = f"There are only {len(terms.names)} features. Lower it."
             raise InputError(message, "model.terms")
         return terms
+
+    def exact(self, setup: Setup, source: Source, axes: Axes) -> Linear:
+        learner = super().exact(setup, source, axes)
+        on_all_columns = self.features is None and self.terms is None
+        return absorbing(learner) if on_all_columns and not setup.is_bayesian else learner
 
     def _read(self, layout: Layout) -> Terms:
         """Each feature is a column of x, or a formula. A text column stands for all its levels."""

@@ -30,13 +30,14 @@ def auto_grid(ranges: Iterable[LambdaRange], per_decade: int) -> list[float]:
 
 def linear_range(learner: Linear, batch: Batch) -> LambdaRange:
     """From the singular values s of the features, under squared loss."""
-    form = StandardForm(learner.problem(batch)[1])
+    problem = learner.sketch(batch)
+    form = StandardForm(problem)
     spectrum = Spectrum.by_svd(form)
     largest = float(spectrum.squares.max(initial=0))
     if not 0 < largest < math.inf:
         return LambdaRange(1.0, 1.0)
     depth, noiseless = _depth(form, spectrum, batch.rows)
-    ends = _ends(learner.omega, form, largest, depth)
+    ends = _ends(problem.omega, form, largest, depth)
     return LambdaRange(*ends, noiseless and not learner.layout.classes)
 
 

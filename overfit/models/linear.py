@@ -119,6 +119,10 @@ class Linear(Learner):
         transform = self.features.learn_basis(batch.x)
         return self._pose(transform, self._rows(transform, batch, reduce=reduce), batch.mix)
 
+    def sketch(self, batch: Batch) -> Problem:
+        """A problem that calls for the same range of λ."""
+        return self.problem(batch)[1]
+
     def cross_fit(
         self, batch: Batch, folds: Sequence[Fold], streams: Streams
     ) -> Iterator[tuple[Path, HeldOut]]:
@@ -126,9 +130,9 @@ class Linear(Learner):
             if self._hat_pays(batch, folds):
                 return iter([self._by_hat_matrix(batch, folds, streams)])
             if not self.features.learns_basis and batch.rows > 4 * len(self.features.raw_names):
-                return iter([_with_progress(*self._by_r_factors(batch, folds), batch.rows)])
+                return iter([with_progress(*self._by_r_factors(batch, folds), batch.rows)])
         fits = super().cross_fit(batch, folds, streams)
-        return (_with_progress(path, held_out, batch.rows) for path, held_out in fits)
+        return (with_progress(path, held_out, batch.rows) for path, held_out in fits)
 
     @property
     def _solver(self) -> Callable[[Problem], Solution]:
@@ -163,7 +167,7 @@ class Linear(Learner):
         return self._path(transform, problem, solution, rows)
 
     def _path(
-        self, transform: Transform, problem: Problem, solution: Solution, rows: int | None = None
+        self, transform: Transform, problem: Problem | None, solution: Solution, rows: int | None
     ) -> LinearPath:
         """With diagnostics about the fit, unless it is only there to predict a fold."""
         w = solution.weights
@@ -171,11 +175,13 @@ class Linear(Learner):
         diagnostics = {} if rows is None else self._diagnostics(problem, solution, rows)
         return LinearPath(transform, raw, diagnostics, bool(self.layout.classes))
 
-    def _diagnostics(self, problem: Problem, solution: Solution, rows: int) -> dict[str, Array]:
+    def _diagnostics(
+        self, problem: Problem | None, solution: Solution, rows: int
+    ) -> dict[str, Array]:
         w = np.moveaxis(solution.weights, 1, -1)
         totals = {"omega": self.omega.value(w), "nonzero": self.omega.nonzero(w)}
         diagnostics = {"lambda": self.lambdas} | solution.diagnostics
-        if self.loss == "squared":
+        if problem and self.loss == "squared":
             residuals = apply(problem.z, solution.weights)
             residuals -= problem.y[..., None]
             totals["loss"] = np.einsum("tnrk,tnrk->trk", residuals, residuals) / rows
@@ -250,7 +256,7 @@ class Linear(Learner):
         return fit(Rows.merge(pieces), batch.rows), predict_folds(batch, refits)
 
 
-def _with_progress(path: Path, held_out: HeldOut, rows: int) -> tuple[Path, HeldOut]:
+def with_progress(path: Path, held_out: HeldOut, rows: int) -> tuple[Path, HeldOut]:
     """The folds are fitted only as their outputs are asked for."""
 
     def counted() -> HeldOut:

@@ -24,6 +24,7 @@ from overfit.core.batch import Array
 from overfit.models.compiled import compiled
 from overfit.models.solvers.cholesky import ActiveSet, backward, extend, forward, remove, ridge
 from overfit.models.solvers.least_squares import ROUNDING
+from overfit.models.solvers.levels import absorb, freeze, report
 from overfit.models.solvers.loss import (
     CHANCES,
     CHANGE,
@@ -36,6 +37,7 @@ from overfit.models.solvers.loss import (
     TARGETS,
     Loss,
     add,
+    attempt,
     correlate,
     dot,
     evaluate,
@@ -46,6 +48,7 @@ TOLERANCE = 1e-7  # on the optimality conditions, as a share of each weight's λ
 _MARGIN = 1e-10  # a column tied with an active one has a gradient of just its kink: keep it out
 _SLOW = 0.01  # a step is slow if it leaves more than this share of the decrement
 _STALLED = 30  # rounds, after which a slow step's own rounding counts as noise
+_FLAT = 0.1  # of the slope at the start of a step
 _MEMORY = 6  # pairs that L-BFGS keeps
 _PAIRS = 3
 
@@ -96,7 +99,9 @@ def follow(
     now, points = active.now, path.shape[1]
     for index in range(first, stop):
         b, k = index // points, index % points
-        loss = Loss(losses.squared, losses.columns[b], losses.weights[b], losses.rows[b])
+        loss = Loss(
+            losses.squared, losses.columns[b], losses.weights[b], losses.rows[b], losses.levels
+        )
         point = path[b, k]
         if k == 0:
             now.size, now.loss, now.lam, now.stride = 0, np.inf, np.inf, 0.0
@@ -107,6 +112,7 @@ def follow(
         for i in range(now.size):
             weight = loss.weights[active.members[i]]
             found[b, active.members[i], point.place] = weight.value + weight.step
+        report(loss.levels, found[b, len(loss.weights) :, point.place])
 
 
 @compiled(**SPLICED)
@@ -115,7 +121,8 @@ def _minimise(loss: Loss, active: ActiveSet, point: Any) -> bool:
     now, budgeted, size = active.now, point.budget >= 0, active.now.size
     stride, now.low, now.high = now.lam - point.lam, 0.0, point.lam
     now.lam = min(point.lam, now.lam) if budgeted else point.lam
-    exact = loss.squared and loss.weights[0].bend == 0
+    quadratic = loss.squared and loss.levels is None
+    exact = quadratic and loss.weights[0].bend == 0
     coasting, now.stride = _coast(loss, active, stride / now.stride), 0.0
     # A plain 0 would have a type of its own, and `_admit` would be compiled twice.
     waiting: Any = np.int64(0)
@@ -124,7 +131,7 @@ def _minimise(loss: Loss, active: ActiveSet, point: Any) -> bool:
         renew = not coasting and now.slow >= now.patience * _cost_of_hessian(loss, now.size)
         if renew or waiting:
             _admit(loss, active, waiting, renew)
-            exact = exact or (loss.squared and renew)
+            exact = exact or (quadratic and renew)
         moving = now.size
         if not coasting:
             decrement = _propose(loss, active)
@@ -144,7 +151,7 @@ def _minimise(loss: Loss, active: ActiveSet, point: Any) -> bool:
         waiting = _screen(loss, active, 2 * gap + _MARGIN)
         optimal, coasting = waiting == 0 and 2 * gap <= TOLERANCE, False
         last = np.inf if waiting else decrement or np.inf
-        if optimal and loss.squared:
+        if optimal and quadratic:
             if not budgeted:
                 straight = turn == 0 and now.size == size and loss.weights[0].bend == 0
                 now.stride = stride if straight else 0.0
@@ -157,7 +164,16 @@ def _minimise(loss: Loss, active: ActiveSet, point: Any) -> bool:
 
 @compiled(**INLINE)
 def _coast(loss: Loss, active: ActiveSet, share: float) -> bool:
-    """Propose a share of the last step again: a lasso's path is straight until a sign changes."""
+    """Propose a share of the last step again: a lasso's path is straight until a sign changes.
+
+    A loss with levels has changed with λ, and a step of 0 takes stock of that.
+    """
+    if loss.levels is not None:
+        for k in range(active.now.size):
+            loss.weights[active.members[k]].step = 0.0
+        loss.rows[CHANGE].fill(0.0)
+        active.now.loss = np.inf
+        return True
     if not 0 < share < 2:
         return False
     for k in range(active.now.size):
@@ -187,6 +203,7 @@ def _admit(loss: Loss, active: ActiveSet, waiting: int, renew: bool) -> None:
     m = now.size
     if renew:
         now.slow, now.pairs = 0.0, 0
+        freeze(loss.levels, now.lam)
         for c in range(rows.shape[1]):
             for i in range(rows.shape[2]):
                 rows[CHANCES, c, i] = rows[RESIDUALS, c, i] + rows[TARGETS, c, i]
@@ -257,24 +274,18 @@ def _propose(loss: Loss, active: ActiveSet) -> float:
 def _move(
     loss: Loss, active: ActiveSet, moving: int, decrement: float, exact: bool, coasting: bool
 ) -> float:
-    """Take the step, halved until the objective falls. Gives the active weights' largest gap."""
+    """Take the step, or as much of it as is good. Gives the active weights' largest gap."""
     now, d, rows = active.now, active.work[2], loss.rows
-    linear = square = 0.0  # the penalty's change, over λ, in powers of the length
+    linear = square = 0.0  # the penalty's change, in powers of the length; no weight crosses 0
     for k in range(moving):
         weight = loss.weights[active.members[k]]
         d[k], weight.step = weight.step, 0.0
-        linear += weight.kink * (abs(weight.value + d[k]) - abs(weight.value))
-        linear += weight.bend * weight.value * d[k]
-        square += weight.bend * d[k] * d[k] / 2
+        slope = math.copysign(weight.kink, weight.value or d[k]) + weight.bend * weight.value
+        linear += now.lam * slope * d[k]
+        square += now.lam * weight.bend * d[k] * d[k] / 2
     if not coasting:
         predict(loss, active.members, d, moving)
-    length, ceiling = 1.0, now.loss * (1 + 1e-13) + 1e-15 * rows.shape[2]  # allows for rounding
-    while True:
-        now.loss = evaluate(loss, length)
-        objective = now.loss + now.lam * length * (linear + length * square)
-        if exact or objective <= ceiling - 1e-4 * length * decrement or length < 1e-30:
-            break
-        length /= 2
+    length = _line_search(loss, now, linear, square, decrement, exact)
     now.slow += 1 / length - 1
     for c in range(rows.shape[1]):
         add(rows[OUTPUTS, c], length, rows[CHANGE, c], rows.shape[2])
@@ -298,6 +309,32 @@ def _move(
             moved[k] /= math.sqrt(curvature)
             turned[k] /= math.sqrt(curvature)
     return gap
+
+
+@compiled(**SPLICED)
+def _line_search(
+    loss: Loss, now: Any, linear: float, square: float, decrement: float, exact: bool
+) -> float:
+    """A length up to 1 at which the objective falls, by bisection. It leaves the loss there.
+
+    Under a kink, a level at 0 makes a narrow valley, which the Hessian shows only from inside. So
+    with levels, it goes on until the objective is nearly flat.
+    """
+    rows = loss.rows
+    ceiling = now.loss * (1 + 1e-13) + 1e-15 * rows.shape[2]  # allows for rounding
+    short, length, long = 0.0, 1.0, 1.0
+    while True:
+        attempt(rows, length)
+        now.loss = absorb(loss.levels, loss.squared, rows, now.lam) + evaluate(loss)
+        objective = now.loss + length * (linear + length * square)
+        falls, slope = exact or objective <= ceiling - 1e-4 * length * decrement, 0.0
+        if loss.levels is not None and decrement > 0:
+            slope = dot(rows[RESIDUALS, 0], rows[CHANGE, 0], rows.shape[2])
+            slope = (slope + linear + 2 * length * square) / decrement
+        short, long = (length, long) if falls and slope < 0 else (short, length)
+        if (falls and abs(slope) < _FLAT) or long - short < 1e-15 * long + 1e-30:
+            return length
+        length = (short + long) / 2
 
 
 @compiled(**INLINE)

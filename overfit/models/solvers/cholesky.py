@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from overfit.core.batch import Array
 from overfit.models.compiled import compiled
 from overfit.models.solvers.least_squares import ROUNDING
+from overfit.models.solvers.levels import give_way
 from overfit.models.solvers.loss import (
     CHANGE,
     INLINE,
@@ -70,7 +71,7 @@ def extend(loss: Loss, active: ActiveSet, m: int) -> bool:
     v[m], pivot, least = 1.0, 0.0, 0.0
     for _ in range(5):
         predict(loss, active.members, v, m + 1)
-        curvature, trace = curve(loss), 0.0
+        curvature, trace = give_way(loss.levels, loss.squared, loss.rows) + curve(loss), 0.0
         for k in range(m + 1):
             weight = loss.weights[active.members[k]]
             pull = ridge(weight, active.now.lam) * v[k]

@@ -9,7 +9,7 @@ from overfit.models.losses import log_probabilities
 from overfit.models.solvers import ridge, sparse
 from overfit.models.solvers.least_squares import apply, column_lengths, orthonormalise, r_factor
 from overfit.models.solvers.problem import Problem, Solution
-from overfit.models.solvers.search import Search, elastic_form
+from overfit.models.solvers.search import Found, Search, elastic_form
 
 _FLAT = 1e-9  # the share of the loss that is left when the search asks whether there is a minimum
 _ABSENT = 1e-6  # the rows that a class without any is credited with
@@ -52,7 +52,7 @@ def _penalised(problem: Problem, targets: Array) -> tuple[Array, Array, Array]:
         lengths, bend = (form.lengths @ np.abs(basis))[:, 0], bend[:n]
     f, separable = form.span.shape[2], np.zeros((trials, 1), bool)
     if f:
-        targets = _with_every_class(targets)
+        targets = with_every_class(targets)
     free = _free(form.span, start, targets)
     if np.ptp(form.span, axis=1).max(initial=0) > 1e-12:  # a bias alone separates nothing
         separable = _maximum_likelihood(free)[1]
@@ -101,7 +101,7 @@ def _free(span: Array, start: Array, targets: Array) -> Search:
     return Search(span.mT, np.ones((trials, f)), start, targets, kink, np.zeros((f, 1)))
 
 
-def _with_every_class(targets: Array) -> Array:
+def with_every_class(targets: Array) -> Array:
     """A free bias would fall forever for a class with no rows. A trace of one stops it."""
     _, outputs, n = targets.shape
     every = np.hstack([1 - targets, targets]) if outputs == 1 else targets
@@ -110,19 +110,29 @@ def _with_every_class(targets: Array) -> Array:
 
 
 def _maximum_likelihood(search: Search) -> tuple[Array, Array]:
-    """Some minimiser (T, f, R) of the loss alone, and whether there is none (T, 1).
-
-    To first order Newton's step takes each probability P to P (1 + change − E[change]), and those
-    numbers make the gradient vanish. A minimum exists just if they can all be positive. So near
-    one every factor is about 1, and on separable rows some factor is always 0 or less. The search
-    also ends at a loss below ln 2, where every row is on its own side already.
-    """
-    found = replace(search, flat=_FLAT, enough=0.5, patience=0.0).follow(np.ones((1, 1)))
+    """Some minimiser (T, f, R) of the loss alone, and whether there is none (T, 1)."""
+    assert search.targets is not None
+    found = towards_a_minimum(search)
     u, change = found.weights[..., 0], found.step.mT @ search.columns
     logits = search.start[:, None] + u.mT @ search.columns - change
+    return u, is_separable(logits, change, search.targets)[:, None]
+
+
+def towards_a_minimum(search: Search) -> Found:
+    """Until the loss is flat, or below ln 2, where every row is on its own side already."""
+    return replace(search, flat=_FLAT, enough=0.5, patience=0.0).follow(np.ones((1, 1)))
+
+
+def is_separable(logits: Array, change: Array, targets: Array) -> Array:
+    """(T,), from where that search has ended and Newton's next step, all (T, R, n).
+
+    To first order the step takes each probability P to P (1 + change − E[change]), and those
+    numbers make the gradient vanish. A minimum exists just if they can all be positive. So near
+    one every factor is about 1, and on separable rows some factor is always 0 or less.
+    """
     if change.shape[1] == 1:
         change = np.hstack([np.zeros_like(change), change])
     chances = np.exp(log_probabilities(logits, 1))
     factors = 1 + change - (chances * change).sum(1, keepdims=True)
-    apart = np.abs(chances[:, -u.shape[2] :] - search.targets).max((1, 2)) < 0.5
-    return u, (apart | (factors.min((1, 2)) < 0.5)).reshape(-1, 1)
+    apart = np.abs(chances[:, -logits.shape[1] :] - targets).max((1, 2)) < 0.5
+    return apart | (factors.min((1, 2)) < 0.5)

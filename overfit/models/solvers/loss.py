@@ -56,6 +56,7 @@ class Loss(NamedTuple):
     columns: Array  # (q, n)
     weights: Array  # (P,) of WEIGHT
     rows: Array  # (layers, R, n)
+    levels: Any  # those of a large category, or None
 
 
 @compiled(**INNER)
@@ -110,14 +111,18 @@ def curve(loss: Loss) -> float:
 
 
 @compiled(**SPLICED)
-def evaluate(loss: Loss, length: float) -> float:
-    """The loss at OUTPUTS + length · CHANGE. It leaves RESIDUALS at that point."""
-    rows, residuals = loss.rows, loss.rows[RESIDUALS]
-    outputs, n = residuals.shape
-    for c in range(outputs):
-        for i in range(n):
-            residuals[c, i] = rows[OUTPUTS, c, i] + length * rows[CHANGE, c, i]
-    return dot(residuals[0], residuals[0], n) / 2 if loss.squared else _cross_entropy(rows)
+def attempt(rows: Array, length: float) -> None:
+    """Put OUTPUTS + length · CHANGE in the place of RESIDUALS."""
+    for c in range(rows.shape[1]):
+        for i in range(rows.shape[2]):
+            rows[RESIDUALS, c, i] = rows[OUTPUTS, c, i] + length * rows[CHANGE, c, i]
+
+
+@compiled(**SPLICED)
+def evaluate(loss: Loss) -> float:
+    """The loss at the outputs that were attempted. It turns them into RESIDUALS."""
+    outputs = loss.rows[RESIDUALS, 0]
+    return dot(outputs, outputs, len(outputs)) / 2 if loss.squared else _cross_entropy(loss.rows)
 
 
 @compiled(**INNER)

@@ -9,6 +9,7 @@ from overfit.core.batch import Array
 from overfit.models.losses import log_probabilities
 from overfit.models.solvers import active_set
 from overfit.models.solvers.least_squares import ROUNDING, diagonal
+from overfit.models.solvers.levels import LEVEL
 from overfit.models.solvers.loss import LAYERS, OUTPUTS, TARGETS, WEIGHT, Loss
 from overfit.models.solvers.problem import Problem, StandardForm, most_active
 
@@ -25,10 +26,10 @@ class Found(NamedTuple):
     step: Array  # (B, q, R): the last Newton step
 
 
-def compile_loops() -> None:
-    """Every search runs the same machine code, so the smallest will do."""
-    one = np.ones((1, 1))
-    Search(one[None], one, one, None, 1.0, one).follow(one)
+def compile_loops(*, with_levels: bool = False) -> None:
+    """Every search of a kind runs the same machine code, so the smallest will do."""
+    one, levels = np.ones((1, 1)), np.zeros(0, LEVEL) if with_levels else None
+    Search(one[None], one, one, None, 1.0, one, levels).follow(one)
 
 
 def elastic_form(problem: Problem) -> tuple[StandardForm, float, Array]:
@@ -53,6 +54,7 @@ class Search:
     targets: Array | None  # (B, R, n), the probabilities to aim for; None for the loss ½ ‖·‖²
     kink: Array | float  # broadcasts to (B, q, R); infinite for a weight that is to stay 0
     bend: Array  # (q, 1)
+    levels: Array | None = None  # (L,) of LEVEL, for one problem. Their offsets follow its weights.
     flat: float = 1e-14  # cross-entropy ends at a decrement of this share of the loss
     enough: float = 0.0  # or at a loss below this
     patience: float = 0.5  # slow steps may cost this share of a new Hessian; 0 renews it always
@@ -75,16 +77,20 @@ class Search:
         active = active_set.empty(q * outputs, most)
         active.now["rounds"], active.now["patience"] = _ROUNDS * (most + 30), self.patience
         active.now["flat"], active.now["enough"] = self.flat, self.enough
-        w = np.zeros((problems, q * outputs, points))
-        size = max(1, _CALL // (n * q * outputs + 1))
-        for first in range(0, path.size if q else 0, size):
+        terms = q if self.levels is None else q + len(self.levels)
+        w = np.zeros((problems, terms * outputs, points))
+        size = max(1, _CALL // (n * (q + 1) * outputs))
+        for first in range(0, path.size if terms else 0, size):
             active_set.follow(losses, active, path, w, first, min(first + size, path.size))
 
         failed, place = np.nonzero(path["solved"] == 0)
         w[failed, :, order[place]] = np.nan
-        shape, path = (problems, q, outputs), path[:, np.argsort(order)]
-        sizes, step = np.where(path["solved"], path["size"], np.nan), losses.weights["step"]
-        return Found(w.reshape(*shape, points), path["lam"], sizes, step.reshape(shape))
+        path, step = (
+            path[:, np.argsort(order)],
+            losses.weights["step"].reshape(problems, q, outputs),
+        )
+        sizes = np.where(path["solved"], path["size"], np.nan)
+        return Found(w.reshape(problems, terms, outputs, points), path["lam"], sizes, step)
 
     def dof(self, found: Found) -> Array:
         """The trace of the hat matrix on the active weights, (B, K).
@@ -144,7 +150,8 @@ class Search:
         rows = np.zeros((problems, len(LAYERS), outputs, n))
         rows[:, OUTPUTS] = self.start[:, None]
         rows[:, TARGETS] = 0 if self.targets is None else self.targets
-        return Loss(self.targets is None, columns, weights.reshape(problems, q * outputs), rows)
+        weights = weights.reshape(problems, q * outputs)
+        return Loss(self.targets is None, columns, weights, rows, self.levels)
 
 
 def _blocks(count: int, cells: int, least: int = 1) -> list[slice]:
