@@ -27,6 +27,7 @@ class Terms:
     degree: int | None = None  # if all are polynomials in x, the highest degree
     boxed: bool = False  # whether `scale` maps the inputs to [-1, 1], instead of standardising
     redundant: int = 0  # how many may be combinations of the others without that being news
+    reads: int | None = None  # how many of the inputs, if only the first few
 
     # Where local functions lie: fixed, or placed by each fit from its x (T, N, d).
     knots: Array | None = None
@@ -43,7 +44,7 @@ class Terms:
 def columns_of(layout: Layout, count: int | None = None) -> Terms:
     """The inputs themselves, or only the first `count`."""
     names = layout.names[:count]
-    return Terms(names, itemgetter((..., slice(count))), (1,) * len(names), degree=1)
+    return Terms(names, itemgetter((..., slice(count))), (1,) * len(names), degree=1, reads=count)
 
 
 @dataclass(frozen=True)

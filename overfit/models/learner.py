@@ -156,7 +156,9 @@ class Learner(ABC):
         stacks = [
             stack
             for size, alike in groupby(folds, key=lambda fold: fold.train_size)
-            for stack in in_stacks(list(alike), batch.trials * self.footprint(size))
+            for stack in in_stacks(
+                list(alike), batch.trials * max(self.footprint(size), size * batch.x.shape[2])
+            )
         ]
         refits = (
             self.refit(Batch.stack([batch.take(f.train) for f in some]), streams.repeat(len(some)))

@@ -126,6 +126,7 @@ class Linear(Learner):
     def cross_fit(
         self, batch: Batch, folds: Sequence[Fold], streams: Streams
     ) -> Iterator[tuple[Path, HeldOut]]:
+        batch = replace(batch, x=batch.x[..., : self.features.basis.reads])  # folds copy their rows
         if self.loss == "squared" and _tile(folds, batch.rows):
             if self._hat_pays(batch, folds):
                 return iter([self._by_hat_matrix(batch, folds, streams)])
