@@ -4,6 +4,7 @@ import math
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -74,9 +75,16 @@ class Streams:
         """Each trial's first numbers, (count, trials)."""
         first, skipped = divmod(self.trials.start, _SHARING)
         hundreds = range(first, (self.trials.stop - 1) // _SHARING + 1)
-        heads = [sample(self._generator(name, fork, 0, i), (count, _SHARING)) for i in hundreds]
+        size = 1 << (count - 1).bit_length()  # so that the points of a sweep over N share a draw
+        heads = [_head(self, sample, name, fork, i, size)[:count] for i in hundreds]
         return np.hstack(heads)[:, skipped : skipped + len(self.trials)]
 
     def _generator(self, name: str, fork: _Fork, scope: int, index: int) -> Generator:
         key = (zlib.crc32((self.prefix + name).encode()), scope, index, len(fork), *fork)
         return Generator(np.random.SFC64(np.random.SeedSequence(self.seed, spawn_key=key)))
+
+
+@lru_cache(maxsize=32)
+def _head(streams: Streams, sample: _Sampler, name: str, fork: _Fork, i: int, size: int) -> Array:
+    """The first numbers of the i-th hundred trials, (size, 100)."""
+    return sample(streams._generator(name, fork, 0, i), (size, _SHARING))

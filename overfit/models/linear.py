@@ -158,10 +158,10 @@ class Linear(Learner):
     ) -> tuple[Transform, Problem]:
         standard = self.features.learn_standard(rows.raw, rows.ones, rows.varies)
         transform = replace(transform, standard=standard or transform.standard)
-        y = rows.parts if mix is None else rows.parts @ mix
+        y, parts = (rows.parts, None) if mix is None else (rows.parts @ mix, (rows.parts, mix))
         z = transform.finish(rows.raw, rows.ones)
         lengths = column_lengths(z) * transform.magnification
-        return transform, Problem(z, y, self.omega, self.lambdas, self.budget, lengths)
+        return transform, Problem(z, y, self.omega, self.lambdas, self.budget, lengths, parts)
 
     def _solve(self, transform: Transform, problem: Problem, rows: int | None = None) -> LinearPath:
         solution = self._solver(replace(problem, diagnose=rows is not None))

@@ -297,7 +297,7 @@ class Omega:
         if self.matrix is not None:
             return ((u @ self.matrix.T) ** 2).sum(-1)
         if self.quadratic:
-            return u**2 @ self.importance
+            return np.einsum("...p,p->...", u * u, self.importance)
         if self.penalty.elastic and self.penalty.l1 == 1:
             return np.abs(u) @ self.importance
         covered = self.importance > 0
@@ -313,7 +313,7 @@ class Omega:
 
     def nonzero(self, w: Array) -> Array:
         """How many weights count, (...) from (..., p)."""
-        return (np.abs(w) > self.penalty.threshold).sum(-1)
+        return (np.abs(w) > self.penalty.threshold).sum(-1, np.int32)
 
 
 def _importance(

@@ -76,6 +76,19 @@ def householder(a: Array) -> Array:
     return np.asarray(np.linalg.qr(a, mode="r"))
 
 
+def invert_triangle(r: Array) -> Array:
+    """Upper triangles (..., q, q), in place and by halves: numpy's inverse ignores the zeros."""
+    half = r.shape[-1] // 2
+    if half == 0:
+        return np.reciprocal(r, out=r)
+    if r.size < 1000:  # then calls cost more than arithmetic
+        r[:] = np.linalg.inv(r)
+        return r
+    first, second = invert_triangle(r[..., :half, :half]), invert_triangle(r[..., half:, half:])
+    r[..., :half, half:] = -(first @ r[..., :half, half:] @ second)
+    return r
+
+
 def diagonal(a: Array) -> Array:
     return np.diagonal(a, axis1=-2, axis2=-1)
 
@@ -108,8 +121,8 @@ def _invert_if_clear(r: Array, lengths: Array) -> tuple[Array, Array]:
     """R⁻¹, and the trials (T,) where its size proves that no singular value is negligible."""
     least = negligible(r.shape[2])
     clear = (np.abs(diagonal(r)) - least * lengths[:, 0]).min(1, initial=1) > 0
-    inverse = np.linalg.inv(np.where(clear[:, None, None], r, np.eye(r.shape[2])))
     with np.errstate(over="ignore", invalid="ignore"):
+        inverse = invert_triangle(np.where(clear[:, None, None], r, np.eye(r.shape[2])))
         size = np.einsum("tij,tij->ti", inverse, inverse)[:, None] @ lengths.mT**2
     return inverse, clear & (size[:, 0, 0] < least**-2)
 
@@ -123,7 +136,7 @@ def _full_rank(r: Array, c: Array, inverse: Array, lambdas: Array) -> tuple[Arra
         if lam > 0:
             damping = np.broadcast_to(np.sqrt(lam) * np.eye(q), r.shape)
             r_k, c_k = _triangulate(np.hstack([r, damping]), np.hstack([c, np.zeros_like(c)]))
-            inverse_k = np.linalg.inv(r_k)
+            inverse_k = invert_triangle(r_k.copy())
             dof[:, k] -= lam * np.einsum("tij,tij->t", inverse_k, inverse_k)
         v_k = inverse_k @ c_k
         # An inverse leaves a larger residual than substitution would; one correction removes it.
@@ -145,7 +158,7 @@ def _any_rank(a: Array, b: Array, lengths: Array, lambdas: Array) -> tuple[Array
         alike = ranks == kept
         basis, lower = _row_space(vt[alike, :kept], lengths[alike])
         r, c = _triangulate(s[alike, :kept, None] * lower, u[alike, :, :kept].mT @ b[alike])
-        t, dof[alike] = _full_rank(r, c, np.linalg.inv(r), lambdas)
+        t, dof[alike] = _full_rank(r, c, invert_triangle(r.copy()), lambdas)
         v[alike] = apply(basis, t)
     return v, dof, ranks
 

@@ -27,6 +27,7 @@ class Problem:
     # The length (T, 1, p) that each column's rounding error is relative to, where centring has
     # made it larger than the column's own.
     lengths: Array | None = None
+    parts: tuple[Array, Array] | None = None  # y as a product (T, n, B) @ (B, R), if it is one
     diagnose: bool = True  # false where only the weights are wanted, as in a fold
 
 

@@ -4,7 +4,7 @@ In standard form, v(λ) = V diag(1/(s² + λ)) Vᵀ aᵀb. The condition number 
 κ = (s²_max + λ)/(s²_min + λ), decides for each trial and λ how carefully it must be solved.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -60,6 +60,12 @@ class Spectrum:
 
 def solve(problem: Problem) -> Solution:
     """Minimise ‖z w − y‖² + λ Ω(w). Where that is not unique, the w with the smallest Ω."""
+    if problem.parts and not problem.budget and not problem.omega.toward.any():
+        parts, mix = problem.parts
+        if len(mix) < mix.shape[1]:  # the fit is linear in y, so that of a few parts will do
+            solution = solve(replace(problem, y=parts, parts=None))
+            w = np.tensordot(solution.weights, mix, (2, 0)).swapaxes(2, 3)
+            return replace(solution, weights=np.ascontiguousarray(w))
     form = StandardForm(problem)
     if problem.budget:
         return _within_budget(form, problem.lambdas)

@@ -8,7 +8,7 @@ import numpy as np
 from overfit.core.batch import Array
 from overfit.models.losses import log_probabilities
 from overfit.models.solvers import active_set
-from overfit.models.solvers.least_squares import ROUNDING, diagonal
+from overfit.models.solvers.least_squares import ROUNDING, diagonal, invert_triangle
 from overfit.models.solvers.levels import LEVEL
 from overfit.models.solvers.loss import LAYERS, OUTPUTS, TARGETS, WEIGHT, Loss
 from overfit.models.solvers.problem import Problem, StandardForm, most_active
@@ -191,8 +191,8 @@ def _trace(hessians: Array, ridge: Array, active: Array) -> Array:
     # A little more on the diagonal keeps rounding and underflow from making the matrix singular.
     raised = diagonal(hessians) * (1 + (20 + len(index)) * 2e-16) + 1e-100
     masked[..., index, index] = raised + ridge
-    inverse = _invert_lower(np.linalg.cholesky(masked))
-    return np.vecdot(np.einsum("bkij,bkij->bkj", inverse, inverse), ridge * active)
+    inverse = invert_triangle(np.linalg.cholesky(masked).mT)
+    return np.vecdot(np.einsum("bkij,bkij->bki", inverse, inverse), ridge * active)
 
 
 def _traces_by_eigh(gram: Array, lambdas: Array, active: Array) -> Array:
@@ -208,15 +208,3 @@ def _traces_by_eigh(gram: Array, lambdas: Array, active: Array) -> Array:
         basis = np.linalg.qr((out * np.sqrt(shares)).T)[0]
         traces[k] = shares @ (1 - np.vecdot(basis, basis))
     return traces
-
-
-def _invert_lower(factor: Array) -> Array:
-    """In place and by halves, as numpy's inverse would ignore the zeros."""
-    half = factor.shape[-1] // 2
-    if half < 12:
-        factor[:] = np.linalg.inv(factor)
-        return factor
-    first = _invert_lower(factor[..., :half, :half])
-    second = _invert_lower(factor[..., half:, half:])
-    factor[..., half:, :half] = -(second @ factor[..., half:, :half] @ first)
-    return factor
