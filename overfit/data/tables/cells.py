@@ -50,9 +50,24 @@ _NOT_A_NUMBER = (
 
 CLOCK = re.compile(r"\d+(:[0-5]\d){1,2}(\.\d+)?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_SHORT_MONTH = re.compile(rf"{_MONTH}[- ](\d\d)", re.IGNORECASE)
+_SHORT_MONTH = re.compile(r"([a-z]+)\.?[- ](\d\d)", re.IGNORECASE)
+# Only English names, or Decile 10 would be a month.
+_ENGLISH = (
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?"
+    r"|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?)\.?"
+)
 _HOUR = r"(?P<hour>(T|,?[ ])\d\d?:\d\d.*)?"
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)" + _HOUR)
+# Dates that can serve as categories too.
+_WORDED_DATE = re.compile(
+    rf"""{_ENGLISH} [-\s] \d\d | \d{{4}} \s Q[1-4] | Q[1-4] [-\s] \d{{4}}
+       | ( \d{{4}} [-\s] {_ENGLISH} ([-\s] \d\d?)?
+         | ((mon|tue|wed|thu|fri|sat|sun)[a-z]* ,? \s)?
+           (\d\d? (st|nd|rd|th)? \s? {_ENGLISH} | {_ENGLISH} [-\s] \d\d? (st|nd|rd|th)?)
+           ,? [-\s]? \d{{4}}
+         ) {_HOUR}""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _CLEAR_DATE = re.compile(
     rf"""( \d{{4}} [-/.] \d\d? [-/.] \d\d?
          | \d{{4}} [-/] (0?[1-9]|1[0-2]) | \d\d? / \d{{4}} | \d{{4}} -? Q[1-4]
@@ -127,7 +142,7 @@ class Cells:
     @property
     def dated(self) -> bool:
         """Months such as Jan-21 can serve as dates, and in `use` as categories."""
-        return self.kind == "date" or self.are_all(_SHORT_MONTH)
+        return self.kind == "date" or self.are_all(_WORDED_DATE)
 
     @cached_property
     def labels(self) -> Array:
@@ -310,9 +325,14 @@ def _iso(word: str, order: str) -> str:
         day, month, year = (date.group(1, 3, 4)[order.index(part)] for part in "dmy")
         iso = f"{_full_year(year):04}-{month:0>2}-{day:0>2}{date['hour'] or ''}"
         return iso if int(month) <= 12 else ""
+    if not (_CLEAR_DATE.fullmatch(word) or _WORDED_DATE.fullmatch(word)):
+        return ""
     if short := _SHORT_MONTH.fullmatch(word):
         return f"{short[1]} {_full_year(short[2])}"
-    return word if _CLEAR_DATE.fullmatch(word) else ""
+    if quarter := re.search(r"(?i)Q([1-4])", word):  # which pandas is ceasing to read
+        year = word.replace(quarter[0], "").strip("- ")
+        return f"{year}-{3 * int(quarter[1]) - 2:02}"
+    return word
 
 
 def _full_year(year: str) -> int:

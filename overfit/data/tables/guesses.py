@@ -20,10 +20,10 @@ from overfit.data.tables.source import TableData, listed
 from overfit.data.tables.subset import Subset
 
 # pandas writes "Unnamed: 0" when it saves a table that it had read with an unnamed column.
-_NAMED_ID = re.compile(r"(?i:.*[\W_]id|unnamed(1|: 0))|.*[a-z]I[Dd]|[CPSU]ID")
+_NAMED_ID = re.compile(r"(?i:(.*[\W_])?id|unnamed(1|: 0)|row[s._ ]?names?)|.*[a-z]I[Dd]|[CPSU]ID")
 _NAMED_COUNTER = re.compile(
     r"(?i)#|(s|sl|sr|serial|row|case|record|sample)[\W_]*(no|nr|num|number)\.?"
-    r"|no\.?|nr\.?|index|idx|instant|obs|order|row(s?names?)?|case|record"
+    r"|no\.?|nr\.?|index|idx|instant|obs|order|row|case|record"
 )
 _NINES = re.compile(r"-?99+\.[09]|-99+\.9+")
 _PADDED = re.compile(r"0\d\d+")
@@ -140,6 +140,8 @@ def default_inputs(
         reasons |= dict.fromkeys(filter(_NAMED_COUNTER.fullmatch, counters), _IDENTIFIERS)
         if kept := listed([name for name in counters if not reasons[name]]):
             train.notes.append(f"Kept {kept}. If that only numbers the rows, list it in `drop`.")
+    if not data.group and (ties := listed([name for name in names if _ties(train, name)])):
+        train.notes.append(f"Values repeat in {ties}. If such rows belong together, set `group`.")
     notes = [
         f"Left out {listed([name for name in names if reasons[name] == why])}: {why}."
         for why in dict.fromkeys(filter(None, reasons.values()))
@@ -170,6 +172,14 @@ def _useless(train: Subset, name: str, wanted: bool, filtered: bool) -> str | No
     else:
         identifies = bool(_NAMED_ID.fullmatch(name)) and _distinct_and_whole(values)
     return _IDENTIFIERS if identifies and not wanted else None
+
+
+def _ties(train: Subset, name: str) -> bool:
+    """Whether a column is named like an identifier, but several rows share one."""
+    if not _NAMED_ID.fullmatch(name):
+        return False
+    values = train.pick(train[name].values)[~train.pick(train[name].missing)]
+    return 2 < len(pd.unique(values)) < len(values)
 
 
 def _counts(cells: Cells) -> bool:

@@ -162,7 +162,8 @@ def _read_text(fetch: Callable[[], Text], hints: Hints) -> Sheet:
 
     header = top.names and top.names[: len(columns)]
     sheet = Sheet(text.name, text.line_word, header, columns, lines, spelt, top.marks)
-    sheet = sheet.without(_empty_rows(sheet, heights, text, top))
+    empty = _empty_rows(sheet, heights, text, top)
+    sheet, skipped = sheet.without(empty), lines[empty]
     form = (
         [text.origin] if text.joined else [text.origin, f"separated by {SEPARATORS[top.separator]}"]
     )
@@ -173,6 +174,12 @@ def _read_text(fetch: Callable[[], Text], hints: Hints) -> Sheet:
     if top.skipped:
         lead = f"Skipped {sheet.place(top.skipped)}, above the data"
         notes.append(f"{lead}. To say where the header is, set `header`.")
+    # After either of these, the rows no longer count as the file's lines do.
+    if len(inside := skipped[skipped < sheet.lines[-1]]):
+        notes.append(f"Left out {sheet.place(inside)}: empty.")
+    if len(tall := lines[heights > 1]):
+        lead = f"A quoted cell runs on below {sheet.place(tall)}"
+        notes.append(f"{lead}. If it has swallowed rows, close its quote.")
     return sheet.noting(*notes)
 
 

@@ -15,6 +15,7 @@ from overfit.data.tables.source import count, label
 from overfit.data.tables.subset import Subset
 
 _TOTAL = re.compile(r"(grand )?totals?\b.*|(sum|summe|gesamt\w*|average|mean):?", re.IGNORECASE)
+_SUBTOTAL = re.compile(r"(?im)^(?:.* |sub-?)?totals?:? *$")
 _LONGEST_FOOTER = 50
 _FEWEST_TERMS = 5  # among fewer rows, one could be the sum of the others by chance
 _CHANCE = 0.01  # the share of the copies that chance may explain
@@ -27,6 +28,12 @@ def only_data(sheet: Sheet) -> Sheet:
     if _TOTAL.fullmatch(word := _new_word(sheet, len(sheet.lines) - 1)):
         last = sheet.place(sheet.lines[-1:])
         return sheet.noting(f"Kept {last}, '{word}': its numbers are not totals.")
+    # Totals further up cannot be checked, since nothing says which rows they add up.
+    first = sheet.columns[0]
+    if first.dtype.kind != "f" and "total" in (words := "\n".join(first)).lower():
+        totals = sheet.lines[pd.Index(first).isin(_SUBTOTAL.findall(words))]
+        if len(totals):
+            return sheet.noting(f"Kept {sheet.place(totals)}. Delete any that are totals.")
     return sheet
 
 

@@ -94,7 +94,7 @@ def test_a_spreadsheet_export(read, encoding):
     assert names(source) == ["x", "région=EU", "région=NA", "y"]
     assert values(source) == [[1.5, 0, 1, 2.25], [2.5, 1, 0, 3.75]]
     assert "separated by semicolons, decimal commas, with a header" in source.notes[0]
-    assert source.notes[-2].startswith("Skipped line 1 of t.csv, above the data.")
+    assert source.notes[-3].startswith("Skipped line 1 of t.csv, above the data.")
     assert ("set `encoding`" in source.notes[1]) == (encoding == "cp1252")
 
 

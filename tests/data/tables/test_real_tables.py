@@ -334,3 +334,49 @@ def test_nines_in_the_target_cost_no_row_unless_they_are_negative(read):
 
 def test_of_mixed_units_the_odd_one_is_named(refusal):
     assert "line 4, column 'c': '€7'" in refusal(column("$5", "$6", "€7", "$8"))
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%b-%d-%Y", "%Y %b", "%Y-%b-%d", "%d%b%Y", "%A, %B %d, %Y", "%dth %b %Y", "%Y Q#", "Q#-%Y"],
+)
+def test_dates_in_words_order_the_rows_and_can_be_categories(read, form):
+    days = pd.to_datetime(["2021-04-05", "2020-12-06", "2021-01-07"] * 2)
+    table = pd.DataFrame({"day": [d.strftime(form).replace("#", str(d.quarter)) for d in days]})
+    table = table.assign(a=np.arange(6) / 4, y=0.5).to_csv(index=False)
+    assert read(table, time="day").table.times.tolist() == [[2, 0, 1] * 2]
+    assert read(table).layout.names == ("a",)
+    assert len(read(table, use=["day"]).layout.names) == 3
+
+
+def test_words_that_begin_like_months_are_categories(read):
+    assert len(read(column(*["Decile 10", "Market 12"] * 2)).layout.names) == 2
+
+
+@pytest.mark.parametrize("target", ["b", "'b'"])
+def test_names_lose_their_single_quotes(read, target):
+    layout = read(PLAIN.replace("a,b,y", "'a','b',y'"), target=target).layout
+    assert (layout.names, layout.target) == (("a", "y'"), "b")
+
+
+def test_row_names_are_no_input_however_far_apart(read):
+    assert read("rownames,a,y\n4,1,2\n1750,2,3\n90210,2,5\n").layout.names == ("a",)
+
+
+@pytest.mark.parametrize("name", ["id", "patient_id"])
+def test_an_identifier_that_repeats_suggests_groups(read, name):
+    table = f"{name},a,y\n" + "".join(f"{i // 2},{i}.5,{i % 3}\n" for i in range(8))
+    assert f"Values repeat in {name}. If such rows belong together" in said(read(table))
+    assert "repeat" not in said(read(table, group=name))
+
+
+@pytest.mark.parametrize(
+    ("rows", "note"),
+    [
+        ('"p,1,2\nq,3,4\n"r,5,6\n', "A quoted cell runs on below line 3 of t.csv."),
+        (",,\n", "Left out line 3 of t.csv: empty."),
+        ("North Total,1,2\nSubtotal,1,2\nTotal Recall,1,2\n", "Kept lines 3, 4 of t.csv."),
+    ],
+)
+def test_doubtful_rows_inside_a_table_are_pointed_out(read, rows, note):
+    assert note in said(read(f"s,a,y\np,1,2\n{rows}" + "q,7,8\n" * 9))
