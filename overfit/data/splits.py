@@ -53,11 +53,17 @@ class Validation(Block):
 
 
 def split(
-    batch: Batch, validation: Validation, layout: Layout, streams: Streams, name: str
+    batch: Batch,
+    validation: Validation,
+    layout: Layout,
+    streams: Streams,
+    name: str,
+    spare: int = 0,
 ) -> tuple[Batch, list[Fold]]:
     """The batch in a new order, drawn from the stream `name`, and its folds in that order.
 
     With groups or times, all trials of the batch must lead to folds of the same sizes.
+    The first fold in time trains on at least 1 + `spare` times.
     """
     if not validation.holds_out:
         return batch, []
@@ -68,7 +74,7 @@ def split(
     if batch.groups is None and batch.times is None:
         order, sizes = _split_rows(batch.rows, validation, labels, noise)
     else:
-        order, sizes = _split_units(batch, validation, labels, noise)
+        order, sizes = _split_units(batch, validation, labels, noise, spare)
     if (order != np.arange(batch.rows)).any():
         batch = batch.take(order)
     return batch, _folds(sizes, validation, forward=batch.times is not None)
@@ -77,9 +83,10 @@ def split(
 def outer_split(
     batch: Batch, validation: Validation, layout: Layout, streams: Streams
 ) -> tuple[Batch, list[Fold]]:
-    """The outer folds of nested validation."""
+    """The outer folds of nested validation. Where it can, the first has two times to split."""
     outer = Validation(method="kfold", folds=validation.nested, shuffle=validation.shuffle)
-    return split(batch, outer, layout, streams, "outer folds")
+    spare = batch.times is not None and most_folds(batch) > (validation.nested or DEFAULT_FOLDS)
+    return split(batch, outer, layout, streams, "outer folds", int(spare))
 
 
 def most_folds(batch: Batch) -> int:
@@ -174,14 +181,15 @@ def _interleave(labels: Array | None, noise: Array) -> Array:
 
 
 def _split_units(
-    batch: Batch, validation: Validation, labels: Array | None, noise: Array | None
+    batch: Batch, validation: Validation, labels: Array | None, noise: Array | None, spare: int
 ) -> tuple[Array, Array]:
     """The order of rows that are tied by group or time, and the size of each part."""
     orders = []
     for trial in range(batch.trials):
         units = _units(batch, trial)
         if batch.times is not None:
-            parts = _forward_parts(np.bincount(units), validation)
+            sizes = np.bincount(np.maximum(units - spare, 0))
+            parts = np.pad(_forward_parts(sizes, validation), (spare, 0))
         elif noise is None:
             parts = _block_parts(np.bincount(units), validation)
         else:

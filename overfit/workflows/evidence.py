@@ -212,6 +212,7 @@ def on_later_rows(plan: Plan, point: int, quoted: Estimate) -> tuple[str, Estima
     errors = tally(plain_error(job), outputs, rows, False, time_blocks(rows.times, fold.start))
     units = effective_units(rows.take(fold.held))
     later = Estimate(errors.mean.item(), errors.standard_error.item(), units)
-    doubt = student(units, 0.05) * math.hypot(later.se, quoted.se)
-    worse = later.value > max(quoted.value + doubt, _NOTABLY * quoted.value, plan.selection.tie)
+    # On the log scale, since an error that grows with time has a bar that grows with it.
+    doubt = math.exp(student(units, 0.05) * math.hypot(later.relative, quoted.relative))
+    worse = later.value > max(quoted.value * max(doubt, _NOTABLY), plan.selection.tie)
     return (date, later) if worse else None

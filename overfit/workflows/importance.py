@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from overfit.core.batch import Array, Batch, Fold
+from overfit.core.layout import decode_classes
 from overfit.data.splits import Validation, most_folds, split
 from overfit.engine.job import Job
 from overfit.engine.metrics import Errors, tally
@@ -53,7 +54,7 @@ class Importance:
         return dict(sorted(shares.items(), key=lambda item: -item[1]))
 
     def effects(self, chosen: int) -> dict[str, float]:
-        """For each column that counts, the standard deviation of its part in the chosen outputs.
+        """For each column, the standard deviation of its part in the chosen outputs.
 
         The largest comes first. With one output, a number's has the sign of its slope.
         """
@@ -63,7 +64,7 @@ class Importance:
         x = rows.x[:, _every_few(slice(0, rows.rows))]
         whole, means, effects = path.predict(x), rows.x.mean(1), {}
         numbers = {column.name for column in job.source.layout.columns if not column.levels}
-        for name in self._needed():
+        for name in self._candidates:
             part = (whole - path.predict(self._without([name], x, means)))[0, :, :, 0]
             part -= part.mean(0)
             signed = name in numbers and part.shape[1] == 1
@@ -80,11 +81,23 @@ class Importance:
                 return list(ranked[:count])
         return []
 
-    def _needed(self) -> list[str]:
+    def sorts_the_target(self, name: str) -> bool:
+        """Whether the target is a rising or falling function of a column, or classes cut from it.
+
+        Such a leak need not be linear, and a fit's threshold is never exact.
+        """
+        rows, classes = self._split[0], len(self.lasso.source.layout.classes)
+        x = rows.x[0, :, self._inputs[name][0]]
+        y = decode_classes(rows.y[0]) if classes else rows.y.ravel()
+        order = x.argsort()
+        steps = np.diff(y[order])
+        if steps[np.diff(x[order]) == 0].any():
+            return False
+        return bool(np.count_nonzero(steps) < classes if classes else np.ptp(np.sign(steps)) < 2)
+
+    def needed(self) -> list[str]:
         """By a paired t test for each column, with Bonferroni's allowance for how many they are."""
-        names = list(self._inputs)
-        if len(names) > _MANY_COLUMNS:
-            names = [name for name in names if self.survival.get(name, 1) > 0.5]
+        names = self._candidates
 
         def rise(g: Array, y: Array) -> Array:
             errors = self.lasso.error(g, y)
@@ -110,6 +123,11 @@ class Importance:
         inputs, x = [i for name in names for i in self._inputs[name]], x.copy()
         x[..., inputs] = means[:, inputs]
         return x
+
+    @cached_property
+    def _candidates(self) -> list[str]:
+        few = len(self._inputs) <= _MANY_COLUMNS
+        return [name for name in self._inputs if few or self.survival.get(name, 1) > 0.5]
 
     @cached_property
     def _inputs(self) -> dict[str, list[int]]:

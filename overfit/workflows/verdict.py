@@ -107,8 +107,9 @@ class _Verdict:
         ours, constant = (self._estimate(row, self.plain) for row in (self.row, self.constant))
         if ours is None or constant is None:
             return (
-                "Error to quote: none, since nested validation is off or has too few rows, groups "
-                "or times. Give --set test_fraction=0.2 to quote it from test rows."
+                "Error to quote: none, since nested validation is off, or has too few rows, "
+                "groups, times or rows of a class. Give --set test_fraction=0.2 to quote it from "
+                "test rows."
             )
         if self.summary["classes"]:
             interval = ours.interval_of_share(self.rows)
@@ -135,7 +136,9 @@ class _Verdict:
         if self.row["chosen"] == CONSTANT or ours.value >= constant.value - self.summary["tie"]:
             doubt = "On this evidence it is no better than a constant."
         else:
-            doubt = f"It has {_saved(ours, constant, self.job.error)}, but that may be chance."
+            saved, source = _saved(ours, constant, self.job.error), self.job.source
+            few = "over only a few blocks of time " if source.in_time_order else ""
+            doubt = f"It has {saved}, but {few}that may be chance."
         for error, own, theirs in self._wins(ours, constant, se):
             if self._is_more_than_drift(error):
                 self.found["beats_constant"] = True
@@ -163,10 +166,15 @@ class _Verdict:
         self.found["survival"] = importance.survival
         if not self.found["beats_constant"]:
             return []
-        self.found["effects"] = effects = importance.effects(self.point)
+        # On few rows even a column that gives the target away can fail the test of mattering.
+        effects, leak = importance.effects(self.point), []
         limit = self.constant[self.plain] * _GIVEN_AWAY ** (2 if self.rooted else 1)
         if self.row[self.plain] <= limit:
-            self.found["leak"] = importance.enough(list(effects), limit)
+            leak = importance.enough(list(effects), limit)
+        leak = leak or list(filter(importance.sorts_the_target, list(effects)[:1]))
+        named = {*leak, *importance.needed()}
+        effects = {name: effect for name, effect in effects.items() if name in named}
+        self.found |= {"effects": effects, "leak": leak}
         return [*self._leak(), self._ranked(effects)]
 
     def code(self) -> str | None:

@@ -99,6 +99,21 @@ class TestTheErrorToQuote:
         assert "--time day" in line(summary, "Worse on later rows")
         assert "later" not in tune(table, time="day")
 
+    def test_an_error_that_grows_fast_is_worse_on_later_rows(self):
+        x, noise = frame(500)
+        drift = np.maximum(np.arange(500) - 400, 0) ** 2 / 600
+        table = x.assign(day=pd.date_range("2020-01-01", periods=500), y=x.a + noise + drift)
+        assert tune(table)["later"] == pytest.approx(
+            np.sqrt(1 + (drift[400:] ** 2).mean()), rel=0.05
+        )
+
+    @pytest.mark.parametrize("years", [7, 8])
+    def test_a_few_years_have_one(self, years):
+        x, noise = frame(40 * years)
+        summary = tune(x.assign(year=np.arange(len(x)) % years, y=3 * x.a + noise), time="year")
+        assert summary["quoted"]["value"] == pytest.approx(1, abs=0.15)
+        assert summary["beats_constant"]
+
 
 class TestTheColumns:
     def test_they_are_ranked_on_one_scale_whatever_their_units(self):
@@ -129,6 +144,20 @@ class TestTheColumns:
         assert summary["leak"] == ["paid", "tax due"]
         assert '--drop paid --drop "tax due"' in line(summary, "Possible leak")
         assert tune(table, drop=summary["leak"])["leak"] == []
+
+    def test_a_leak_is_found_though_a_few_rows_carry_most_of_a_column(self):
+        x, _ = frame(60)
+        table = x.assign(b=np.exp(1.5 * x.b)).eval("y = 3 * a + b")
+        assert set(tune(table)["leak"]) == {"a", "b"}
+
+    @pytest.mark.parametrize(
+        "derive",
+        [np.exp, lambda a: a > 0.3, lambda a: np.array(list("qpr"))[np.digitize(a, [-1, 0])]],
+    )
+    def test_a_column_that_the_target_was_made_from_is_a_leak(self, derive):
+        x, noise = frame(150)
+        assert tune(x.assign(y=derive(x.a / 2)))["leak"] == ["a"]
+        assert tune(x.assign(y=derive(x.a / 2 + noise / 10)))["leak"] == []
 
     def test_the_class_under_another_name_is_a_leak_and_no_warning(self):
         x, noise = frame(80)
