@@ -147,7 +147,7 @@ class TestTheColumns:
 
     def test_a_leak_is_found_though_a_few_rows_carry_most_of_a_column(self):
         x, _ = frame(60)
-        table = x.assign(b=np.exp(1.5 * x.b)).eval("y = 3 * a + b")
+        table = x.assign(b=x.b**5).eval("y = 9 * a + b")
         assert set(tune(table)["leak"]) == {"a", "b"}
 
     @pytest.mark.parametrize(

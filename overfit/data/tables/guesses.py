@@ -25,6 +25,7 @@ _NAMED_COUNTER = re.compile(
     r"(?i)#|(s|sl|sr|serial|row|case|record|sample)[\W_]*(no|nr|num|number)\.?"
     r"|no\.?|nr\.?|index|idx|instant|obs|order|row|case|record"
 )
+_NAMED_SUBJECT = re.compile(r"(?i)subj(ect)?|patient|participant")
 _NINES = re.compile(r"-?99+\.[09]|-99+\.9+")
 _PADDED = re.compile(r"0\d\d+")
 _FEWEST_TO_COUNT = 20  # rows, below which 1, 2, 3 may well be an input
@@ -176,7 +177,7 @@ def _useless(train: Subset, name: str, wanted: bool, filtered: bool) -> str | No
 
 def _ties(train: Subset, name: str) -> bool:
     """Whether a column is named like an identifier, but several rows share one."""
-    if not _NAMED_ID.fullmatch(name):
+    if not (_NAMED_ID.fullmatch(name) or _NAMED_SUBJECT.fullmatch(name)):
         return False
     values = train.pick(train[name].values)[~train.pick(train[name].missing)]
     return 2 < len(pd.unique(values)) < len(values)

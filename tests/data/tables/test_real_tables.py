@@ -363,7 +363,7 @@ def test_row_names_are_no_input_however_far_apart(read):
     assert read("rownames,a,y\n4,1,2\n1750,2,3\n90210,2,5\n").layout.names == ("a",)
 
 
-@pytest.mark.parametrize("name", ["id", "patient_id"])
+@pytest.mark.parametrize("name", ["id", "shop_id", "Subject"])
 def test_an_identifier_that_repeats_suggests_groups(read, name):
     table = f"{name},a,y\n" + "".join(f"{i // 2},{i}.5,{i % 3}\n" for i in range(8))
     assert f"Values repeat in {name}. If such rows belong together" in said(read(table))
