@@ -4,6 +4,7 @@ PyYAML follows YAML 1.1, where 1e-3 is text, 010 is eight, 1:10:5 is 4205 and `n
 only parses, and `scalar` says what an unquoted word means.
 """
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,10 @@ import yaml
 from overfit.config.document import Document, scalar
 from overfit.core import limits
 from overfit.core.errors import InputError
+
+# Text that is copied from a slide or a web page has them. They look like spaces, but not to YAML.
+_ODD_SPACE = re.compile(r"(?:^[ -]*|[:,])[\xa0\u2000-\u200a\u202f\u3000]")
+_RETYPE = "This line has a no-break or other unusual space. Retype it as a plain one."
 
 
 def load_yaml(path: Path) -> Document:
@@ -51,6 +56,7 @@ class _Reader:
         self.places: dict[str, str] = {}
         self._events = yaml.parse(text, yaml.SafeLoader)
         self._source = source
+        self._text = text if isinstance(text, str) else text.decode(errors="replace")
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._count = 0
 
@@ -62,6 +68,7 @@ class _Reader:
                 raise self._error(second, "A second document starts here. Give it its own file.")
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark
+            self._refuse_odd_spaces(mark.line + 1 if mark else 0)
             opened = f", after line {error.context_mark.line + 1}" if error.context_mark else ""
             raise InputError(
                 f"This is not valid YAML ({error.problem}{opened}). Indent with spaces, close "
@@ -109,6 +116,8 @@ class _Reader:
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
             if not isinstance(event, yaml.ScalarEvent):
                 raise self._error(event, "A key must be a word. Put it in quotes.")
+            if not event.style and _ODD_SPACE.search(event.value):
+                raise self._error(event, _RETYPE)
             here = (*path, event.value)
             if event.value in mapping:
                 first = self.places[".".join(here)].rpartition(":")[2]
@@ -117,6 +126,12 @@ class _Reader:
             mapping[event.value] = self._value(next(self._events), self._note(event, here))
         merged = mapping.pop("<<") if isinstance(mapping.get("<<"), dict) else {}
         return merged | mapping
+
+    def _refuse_odd_spaces(self, lines: int) -> None:
+        """In the first so many lines. The parser stumbles some way after one."""
+        for number, line in enumerate(self._text.splitlines()[:lines], 1):
+            if _ODD_SPACE.search(line):
+                raise InputError(_RETYPE, place=f"{self._source}:{number}") from None
 
     def _note(self, event: Any, path: tuple[str, ...]) -> tuple[str, ...]:
         self.places[".".join(path)] = f"{self._source}:{event.start_mark.line + 1}"

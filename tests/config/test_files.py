@@ -30,6 +30,10 @@ def test_files_as_windows_saves_them(tmp_path, encoding):
     assert load(tmp_path, "title: λ\r\nseed: 1\r\n".encode(encoding)) == {"title": "λ", "seed": 1}
 
 
+def test_a_no_break_space_in_text_stays(tmp_path):
+    assert load(tmp_path, "title: Note:\xa010\xa0km") == {"title": "Note:\xa010\xa0km"}
+
+
 def test_anchors_and_merges(tmp_path):
     assert load(tmp_path, "a: &x {n: 1, m: 2}\nb: {<<: *x, m: 3}")["b"] == {"n": 1, "m": 3}
 
@@ -43,6 +47,10 @@ LAUGHS = "a0: &a0 [1, 1]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" fo
         ("a: 1\nb: 2\na: 3", r"c.yaml:3: a: .*repeated from line 1"),
         ("a:\n\tb: 1", r"c.yaml:2: .*Indent with spaces"),
         ("a: [1, 2\nb: 3", "close every bracket"),
+        ("a:\xa01\nb: 2", "c.yaml:1: .*no-break"),
+        ("a: 1\nb:\xa02\n\nc: 3", "c.yaml:2: .*no-break"),
+        ("a: 1\nb: {c:\xa02}", "c.yaml:2: .*no-break"),
+        ("a:\n\xa0\xa0b: 2", "c.yaml:2: .*no-break"),
         ("", "is empty"),
         ("- 1", "not a mapping"),
         ("a: 1\n---\nb: 2", "second document"),
