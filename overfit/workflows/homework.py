@@ -99,18 +99,26 @@ def _labelled(labels: dict[str, Array], columns: dict[str, Array]) -> Table:
     return Table(own | columns)
 
 
+def only_in_the_mean(job: Job) -> set[str]:
+    """The columns of which one trial has only a noisy share, which is no answer to anything."""
+    measured = job.source.has_twins and "dof" not in job.learner.reports
+    return {"bias", "variance", "noise", *(["dof"] if measured else [])}
+
+
 def _key(plan: Plan, executor: Executor, progress: Progress) -> Table:
     chunks, tables = plan.chunks, []
-    metrics = dict.fromkeys(metric.type for own in plan.metrics.values() for metric in own)
+    answered = {m.type: np.ones(plan.size, bool) for own in plan.metrics.values() for m in own}
     for job in plan.all_jobs:
         job.learner.compile()
+        for name in only_in_the_mean(job) & answered.keys():
+            answered[name][job.points] = False
+    metrics = [name for name, points in answered.items() if points.any()]
     for chunk, scores in enumerate(executor.map(trial_scores, plan, chunks)):
         trials = 1 + np.array(plan.trials_of(chunk))
         table = {"trial": trials.repeat(plan.size)}
         table |= {name: np.tile(values, len(trials)) for name, values in plan.points.items()}
-        # One trial's share of the bias or the variance is no answer to anything.
-        for name in (name for name in metrics if name not in ("bias", "variance", "noise")):
-            values = scores[name].ravel()
+        for name in metrics:
+            values = np.where(answered[name], scores[name], np.nan).ravel()
             table[name] = (
                 np.where(np.isnan(values), table[name], values) if name in table else values
             )

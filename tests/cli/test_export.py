@@ -70,6 +70,15 @@ def test_the_key_holds_the_trials_of_the_run(cli):
     assert rows.groupby(["n", "noise_variance"]).size().tolist() == [10, 10, 20, 20]
 
 
+def test_the_key_has_effective_parameters_only_where_a_student_can_work_them_out(tmp_path):
+    neighbours = {"model": {"type": "sklearn", "estimator": "KNeighborsRegressor"}}
+    config = {"data": DATA["legendre"], "compare": {"line": {"model": LINEAR}, "near": neighbours}}
+    overfit.export(config, trials=2, out=tmp_path, jobs=1)
+    assert pd.read_csv(tmp_path / "key.csv")["dof"].tolist() == pytest.approx(
+        [2, np.nan] * 2, nan_ok=True
+    )
+
+
 def test_it_replaces_no_file_of_the_users_and_refuses_too_much(cli):
     Path("key.csv").write_text("mine")
     assert "not written by overfit" in cli("export", "four-lambdas", "--out", ".")[2]
