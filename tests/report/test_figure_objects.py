@@ -18,6 +18,7 @@ import pytest
 import yaml
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 from numpy.testing import assert_allclose
 from PIL import Image, ImageSequence
@@ -171,6 +172,14 @@ def test_a_letter_that_our_font_lacks_comes_from_an_installed_one(ridge):
     fonts = [matplotlib.font_manager.findfont(name) for name in title.get_fontfamily()]
     has = [ord(script) in matplotlib.font_manager.get_font(font).get_charmap() for font in fonts]
     assert has == [False, True]
+
+
+def test_so_it_does_beside_mathematics(ridge):
+    letter = "\N{MATHEMATICAL SCRIPT CAPITAL A}"
+    label = ridge.figure(xlabel=rf"{letter} $\lambda$", math=True).axes[0].xaxis.label
+    parsed = MathTextParser("path").parse(label.get_text(), prop=label.get_fontproperties())
+    font, _, code, *_ = parsed.glyphs[0]
+    assert code == ord(letter) and font.family_name == label.get_fontfamily()[0] != "DejaVu Sans"
 
 
 def test_a_gif_moves_a_marker_and_the_fit_on_fixed_axes(ridge):

@@ -15,8 +15,9 @@ from overfit.report.figures.canvas import Canvas
 from overfit.report.figures.curve import draw_panels
 from overfit.report.figures.fits import fit_painter, saved_fits
 from overfit.report.figures.hypotheses import Hypothesis, SavedPoints
-from overfit.report.figures.series import Curve, find_series
+from overfit.report.figures.series import Curve, find_series, last_epoch
 from overfit.report.figures.style import ink, large, paper, thick
+from overfit.report.figures.text import mend_mathematics
 from overfit.report.figures.weights import bar_painter, largest_terms, saved_weights
 from overfit.report.numbers import evenly
 
@@ -27,11 +28,13 @@ _PAUSE = 1500
 
 
 def draw_animation(canvas: Canvas) -> None:
-    """The keys of the entry go to the side that its `type` names. It is left at the best point."""
+    """It is left at the best point."""
     results, spec = canvas.results, canvas.spec
-    shared = {"x": spec.x, "by": spec.by, "at": {n: v for n, v in spec.at.items() if n != "term"}}
-    left = canvas if spec.type == "curve" else canvas.aside(**shared)
-    right = canvas.aside(**shared) if spec.type == "curve" else canvas
+    trial = find_series(replace(_sides(canvas)[0], notes=[]))
+    # Along another key the fits are those at the end of training, so the curve must be too.
+    if trial.key not in (None, "epoch") and not trial.from_selection and "epoch" not in spec.apart:
+        canvas = replace(canvas, spec=spec.model_copy(update={"at": last_epoch(results) | spec.at}))
+    left, right = _sides(canvas)
     series = find_series(left)
     if not series.one_unit:
         raise InputError("A GIF has one vertical axis. Give `limits`, or `y` in one unit.")
@@ -68,6 +71,7 @@ def as_gif(canvas: Canvas) -> bytes:
     images = []
     for show in canvas.frames:
         show()
+        mend_mathematics(canvas.figure)
         canvas.figure.canvas.draw()
         pixels = np.asarray(canvas.figure.canvas.buffer_rgba())  # type: ignore[attr-defined]
         images.append(Image.fromarray(pixels).convert("RGB"))
@@ -91,6 +95,13 @@ def in_256_colours(images: list[Image.Image]) -> list[Image.Image]:
     for image in (reduced := [image.quantize(**look) for image in images]):
         image.putpalette(palette.ravel().tolist())
     return reduced
+
+
+def _sides(canvas: Canvas) -> tuple[Canvas, Canvas]:
+    """The curve's and the hypothesis's. The keys of the entry go to the one that `type` names."""
+    spec = canvas.spec
+    other = canvas.aside(x=spec.x, by=spec.by, at={n: v for n, v in spec.at.items() if n != "term"})
+    return (canvas, other) if spec.type == "curve" else (other, canvas)
 
 
 def _places(canvas: Canvas, curves: list[Curve], one: Hypothesis) -> Array:

@@ -154,6 +154,7 @@ class Canvas:
         title = self.results.summary["title"] if self.spec.title is None else self.spec.title
         if not self.given:
             self._trim(self.words(title))
+            text.mend_mathematics(self.figure)
             self.figure.get_layout_engine().execute(self.figure)  # type: ignore[union-attr]
         else:
             if self.spec.title is not None:

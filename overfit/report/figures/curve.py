@@ -83,7 +83,11 @@ def _view(canvas: Canvas, curves: list[Curve], scale: Scale) -> View:
     """With room for the numbers that are written above dots and below minima."""
     if canvas.spec.limits:
         return View.given(canvas.spec.limits, canvas.spec.yscale)
-    view = view_of(canvas, curves, overlays.heights(canvas, _tracks(curves, scale)))
+    if (ends := canvas.spec.xlimits) and not scale.named:
+        parts = [one.within(*ends) for one in curves]
+        curves = [part for part in parts if np.isfinite(part.y).any()] or curves
+    marks = overlays.heights(canvas, _tracks(curves, scale), [one.column for one in curves])
+    view = view_of(canvas, curves, marks)
     if not scale.named:
         return view.widened(0.07, 0) if len({curve.group for curve in curves}) > 1 else view
     # Bars stand on 0, unless that would hide the differences.

@@ -22,6 +22,7 @@ from overfit.report.figures.contours import draw_contours
 from overfit.report.figures.curve import draw_curve
 from overfit.report.figures.fits import draw_fits
 from overfit.report.figures.heatmap import draw_heatmap
+from overfit.report.figures.series import last_epoch
 from overfit.report.figures.style import settings_of, styled
 from overfit.report.figures.text import literal
 from overfit.report.figures.weights import draw_weights
@@ -144,7 +145,8 @@ def _default_figures(results: Results) -> list[Figure]:
 
 
 def _error_figures(results: Results, x: str | None) -> list[Figure]:
-    curves, last = results.curves, _last_epoch(results)
+    # Without validation to stop it, training ends at the last epoch.
+    curves, last = results.curves, {} if results.selection.size else last_epoch(results)
     keys = curves.varying(results.axes)
     if x is None:
         return [Figure(x=keys[0], by=keys[1:] or None)] if keys else []
@@ -159,13 +161,3 @@ def _error_figures(results: Results, x: str | None) -> list[Figure]:
     if len(long) < 2 or any(curves.matches({name: None}).any() for name in long):
         return [curve]
     return [Figure(type="heatmap", at=last)] if by else [Figure(type="heatmap", at=last), curve]
-
-
-def _last_epoch(results: Results) -> dict[str, Any]:
-    """As an `at`. Without validation to stop it, training ends there."""
-    curves = results.curves
-    if results.selection.size or not curves.has_numbers("epoch"):
-        return {}
-    groups = curves.groups([name for name in results.axes if name != "epoch"]).values()
-    last = {curves["epoch"][rows].max().item() for rows in groups} - {np.nan}
-    return {"epoch": last.pop()} if len(last) == 1 else {}

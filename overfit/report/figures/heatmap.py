@@ -4,6 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
+from scipy.ndimage import distance_transform_edt
 
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
@@ -16,7 +17,7 @@ from overfit.report.figures.style import Look, ink, large, paper, thick
 from overfit.report.numbers import evenly
 
 _MOST_MAPS = 4
-_FINE = 10  # with so many numbers along both sides, values are interpolated between points
+_FINE = 10
 
 
 def draw_heatmap(canvas: Canvas) -> None:
@@ -87,8 +88,9 @@ def _draw_map(
     grid[j, i] = canvas.results.measure(column, rows)
     numeric = not (across.named or up.named)
     axes.grid(False)
-    if numeric and min(grid.shape) >= _FINE and np.isfinite(grid).all():
+    if numeric and _is_fine(xs) and _is_fine(ys) and np.isfinite(grid).all():
         sides = xs, ys
+        canvas.note(f"interpolated between {len(xs)} × {len(ys)} points")
         colours.fill(axes, xs, ys, grid, 64).set_rasterized(True)
     else:
         sides = _edges(axes.xaxis, xs), _edges(axes.yaxis, ys)
@@ -98,6 +100,11 @@ def _draw_map(
     if colours.signed and crosses and numeric and min(grid.shape) > 1:
         _draw_zero(canvas, axes, xs, ys, grid)
     return places
+
+
+def _is_fine(values: Array) -> bool:
+    """Whether to interpolate. Nothing lies between degree 4 and degree 5."""
+    return len(values) >= _FINE and not (np.diff(values) == 1).all()
 
 
 def _edges(axis: Axis, centres: Array) -> Array:
@@ -115,8 +122,9 @@ def _draw_zero(canvas: Canvas, axes: Axes, x: Array, y: Array, grid: Array) -> N
     axes.contour(x, y, grid, [0], colors=[ink()], linewidths=thick(0.75))
     canvas.explain("no difference", Line2D([], [], color=ink(), linewidth=thick(0.75)))
     disc: Look = {"boxstyle": "circle,pad=0.15", "facecolor": paper(), "edgecolor": ink()}
-    for sign, cells in (("+", np.argwhere(grid > 0)), ("−", np.argwhere(grid < 0))):
-        row, column = cells[np.abs(cells - cells.mean(0)).sum(1).argmin()]
+    for sign, side in (("+", grid > 0), ("−", grid < 0)):
+        depth = distance_transform_edt(np.pad(side, 1))[1:-1, 1:-1]
+        row, column = np.unravel_index(depth.argmax(), depth.shape)
         axes.annotate(sign, (x[column], y[row]), ha="center", va="center", bbox=disc)
 
 

@@ -62,8 +62,10 @@ class SavedPoints:
     def representatives(self, points: Table, apart: Sequence[str]) -> Table:
         """For each combination of `apart`: validation's choice, or the best at the last epoch."""
         results, found = self._results, []
+        # Of rival candidates only one was chosen, and it must not be shown at another stage.
+        fair = not points.varying([name for name in apart if name in results.candidates])
         for _, rivals in self._under_one_condition(points, apart).split(apart):
-            if (chosen := results.chosen(rivals)).any():
+            if fair and (chosen := results.chosen(rivals)).any():
                 rivals = rivals.take(chosen)
             elif rivals.has_numbers("epoch"):
                 rivals = rivals.where(epoch=np.nanmax(rivals["epoch"]))

@@ -28,11 +28,13 @@ class Track:
     colour: Colour | None = None
 
 
-def heights(canvas: Canvas, tracks: Sequence[Track]) -> Array:
-    """All that the overlays reach, so that it can be kept in view."""
+def heights(canvas: Canvas, tracks: Sequence[Track], drawn: Sequence[str]) -> Array:
+    """All that the overlays reach, to be kept in view. The curves `drawn` see to themselves."""
     texts = [line.y for line in canvas.spec.lines if line.y]
     texts += [side for shade in canvas.spec.shade for side in shade.between]
-    formulas = [text for text in texts if text not in canvas.results.curves.levels("variant")]
+    formulas = [
+        text for text in texts if text not in (*drawn, *canvas.results.curves.levels("variant"))
+    ]
     values = [canvas.results.measure(text, track.rows) for text in formulas for track in tracks]
     return np.concatenate([[], *values])
 
@@ -65,6 +67,8 @@ def reference_lines(canvas: Canvas, axes: Axes, tracks: Sequence[Track]) -> dict
             own = look | {"color": track.colour} if track.colour and len(found) > 1 else look
             if reference.x:
                 line = axes.axvline(values[0], **own)
+                if not canvas.spec.xlimits:
+                    _bring_into_view(axes, values[0])
             elif len(values) == 1:
                 line = axes.axhline(values[0], **own)
             else:
@@ -74,6 +78,14 @@ def reference_lines(canvas: Canvas, axes: Axes, tracks: Sequence[Track]) -> dict
         elif label:
             named[label] = line
     return named
+
+
+def _bring_into_view(axes: Axes, x: float) -> None:
+    scale = axes.xaxis.get_transform()
+    low, high, place = scale.transform(np.array([*axes.get_xlim(), x]))
+    if not low <= place <= high and (x > 0 or axes.get_xscale() != "log"):
+        view = View.around(np.array([low, high, place]), margin=0.025)
+        axes.set_xlim(*scale.inverted().transform(np.array([view.low, view.high])))
 
 
 def shade(canvas: Canvas, axes: Axes, tracks: Sequence[Track]) -> None:

@@ -66,6 +66,12 @@ class Curve:
         one_way = np.diff(y) * np.sign(y[-1] - y[0]) >= -2 * (se[1:] + se[:-1])
         return bool(one_way.all() and np.abs(np.diff(y)).max() < 0.8 * np.ptp(y))
 
+    def within(self, low: float, high: float) -> "Curve":
+        """The part that decides what is in view. A level is everywhere."""
+        kept = ~((self.x < low) | (self.x > high))
+        parts = {name: getattr(self, name)[kept] for name in ("x", "y", "se", "unstable")}
+        return replace(self, rows=self.rows.take(kept), **parts)
+
 
 @dataclass(frozen=True)
 class Series:
@@ -129,6 +135,16 @@ def positions(results: Results, x: str, rows: Table) -> Array:
         return rows.get(x, np.full(rows.size, np.nan))
     values = results.measure(x, rows)
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def last_epoch(results: Results) -> dict[str, Any]:
+    """As an `at`, if all training ends at the same one."""
+    curves = results.curves
+    if not curves.has_numbers("epoch"):
+        return {}
+    groups = curves.groups([name for name in results.axes if name != "epoch"]).values()
+    last = {curves["epoch"][rows].max().item() for rows in groups} - {np.nan}
+    return {"epoch": last.pop()} if len(last) == 1 else {}
 
 
 def note_unseen(canvas: Canvas, rows: Table, shown: list[str | None], *, validated: bool) -> None:

@@ -55,7 +55,7 @@ def settings_of(styles: Sequence[str], text: str = "") -> Look:
         if not all(100 <= dpi * inches <= _MOST_PIXELS for inches in settings["figure.figsize"]):
             sizes = f"A figure may have 100 to {_MOST_PIXELS:,} pixels a side"
             raise InputError(f"{sizes}. Change figure.figsize or the dpi.", "style")
-    return settings | {"font.family": [*settings["font.family"], *_fonts(frozenset(text))]}
+    return settings | {"font.family": [*settings["font.family"], *fonts_for(frozenset(text))]}
 
 
 @contextmanager
@@ -102,7 +102,7 @@ def _filtered(logger: str, passes: Any) -> Iterator[None]:
 
 
 @cache
-def _fonts(letters: frozenset[str]) -> list[str]:
+def fonts_for(letters: frozenset[str]) -> list[str]:
     """Installed fonts for the letters that ours lacks. matplotlib falls back on them in turn."""
     installed = {font.name: font.fname for font in font_manager.fontManager.ttflist}
     missing = {ord(letter) for letter in letters if letter.isprintable()}

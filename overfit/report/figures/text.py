@@ -8,19 +8,20 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
-from matplotlib.text import Annotation
+from matplotlib.text import Annotation, Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from overfit.core.batch import Array
-from overfit.report.figures.style import Colour, Look, large, thick
+from overfit.report.figures.style import Colour, Look, fonts_for, large, thick
 
 _SYMBOL = re.compile(r"\b([A-Z])_([a-z]+)\b")
 # What must stay on one line: an escaped dollar sign, mathematics, or else one character.
 _ATOM = re.compile(r"\\\$|\$[^$]*\$|.")
-_WORD = re.compile(r"(?:\\\$|\$[^$]*\$|[^ ])+")
+_WORD = re.compile(r"(?:\\\$|\$[^$]*\$| = |[^ ])+")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 _POWER = re.compile(r"\^([0-9]+)(?![0-9.])")
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -41,6 +42,13 @@ def literal(text: str, *, math: bool = False) -> str:
 def notation(text: str) -> str:
     """Our own words, in which E_out and its kin get real subscripts."""
     return _SYMBOL.sub(r"$\1_\\mathrm{\2}$", literal(text))
+
+
+def mend_mathematics(figure: Figure) -> None:
+    """A line with mathematics uses only its first font, so that must have the rarest letters."""
+    for text in figure.findobj(Text):
+        if "$" in text.get_text() and (fonts := fonts_for(frozenset(text.get_text()))):
+            text.set_fontfamily(list(dict.fromkeys([*fonts, *text.get_fontfamily()])))
 
 
 def powers(term: str) -> str:
