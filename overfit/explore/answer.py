@@ -24,6 +24,7 @@ from overfit.parallel.local import Pool
 from overfit.report.page.explorer import explorer
 from overfit.results.results import TABLES, Results
 from overfit.workflows.experiment import compute
+from overfit.workflows.homework import only_in_the_mean
 
 _SECONDS_OF_QUIET = 0.12  # before the mean is begun, which would only slow a dragged slider
 _SECONDS_BETWEEN_REPORTS = 0.1
@@ -72,7 +73,9 @@ class Answer:
 
     def _fits(self, scene: Scene) -> None:
         plan = with_rows(scene.plan, scene.state.get("rows"))
-        results = self._compute(plan, 1, Pool(1), 0, 1)
+        results = _one_line(self._compute(plan, 1, Pool(1), 0, 1), scene)
+        for name in only_in_the_mean(plan.all_jobs[0]) & results.curves.keys():
+            del results.curves[name]
         self._say(
             "fit",
             sweep=explorer(results),
@@ -81,14 +84,15 @@ class Answer:
             rows=editable_rows(plan) if results.fits.size else None,
             another=_another_sample(scene),
             overruled=overruled(scene),
-            averaged=plan.trials > 1,
+            averaged=scene.plan.trials > 1,
             warnings=results.summary["warnings"],
         )
         self._stale.wait(_SECONDS_OF_QUIET)
+        plan = scene.plan  # edited points change this data set, and not the others
         counts = _trial_counts(plan.trials)
         for number, trials in enumerate(counts):
             before, share = sum(counts[:number]) / sum(counts), trials / sum(counts)
-            results = self._compute(plan, trials, self._executor, before, share)
+            results = _one_line(self._compute(plan, trials, self._executor, before, share), scene)
             sweep = explorer(replace(results, fits=Table(), weights=Table()))
             self._say("mean", sweep=sweep, trials=plan.trials, warnings=results.summary["warnings"])
 
@@ -102,7 +106,9 @@ class Answer:
             value for value in plan.points.levels(name) if position in (show(value), str(value))
         ]
         if shown and plan.all_jobs[0].grid is not None and "compare" not in config:
-            config["figures"] = [{"x": name}, {"type": "fits", "at": {name: shown[0]}}]
+            last = {"epoch": max(plan.points.levels("epoch"))} if scene.trained else {}
+            curve = {"x": name} | ({"at": last} if last and scene.along else {})
+            config["figures"] = [curve, {"type": "fits", "at": last | {name: shown[0]}}]
         self._say("config", name=f"{plan.document.name}.yaml", text=dump_yaml(config))
 
     def _compute(
@@ -119,7 +125,7 @@ class Answer:
         self._check()
         with listening(lambda _: self._check()):
             fewer = replace(plan, config=plan.config.model_copy(update={"trials": trials}))
-            return _first_variant(compute(fewer, executor, progress))
+            return compute(fewer, executor, progress)
 
     def _check(self) -> None:
         if self._stale.is_set():
@@ -131,11 +137,15 @@ class Answer:
         self._send(json.dumps(message, separators=(",", ":"), allow_nan=False))
 
 
-def _first_variant(results: Results) -> Results:
-    """Any others are the members of an average, and were only there to define it."""
+def _one_line(results: Results, scene: Scene) -> Results:
+    """Without the members of an average, which only define it, or an epoch that is not the axis."""
+    at = {"variant": results.curves["variant"][0]} if "variant" in results.curves else {}
+    if scene.along and "epoch" in results.curves:
+        at["epoch"] = results.curves["epoch"].max()
     for name in TABLES:
-        if "variant" in (table := getattr(results, name)):
-            setattr(results, name, table.where(variant=results.curves["variant"][0]))
+        table = getattr(results, name)
+        if own := {key: value for key, value in at.items() if key in table}:
+            setattr(results, name, table.where(**own))
     return results
 
 

@@ -11,6 +11,7 @@ import asyncio
 import json
 import os
 import pickle
+import signal
 import sys
 import threading
 from asyncio.subprocess import PIPE, Process
@@ -139,9 +140,12 @@ class Backend:
             self._kill()
 
     def _kill(self) -> None:
-        """Its workers end with it."""
+        """With its workers, as one that is just starting would print a traceback."""
         process, self._process = self._process, None
         if process:
+            if sys.platform != "win32":
+                with suppress(OSError):  # the pool's tracker ignores this signal, and tidies up
+                    os.killpg(process.pid, signal.SIGTERM)
             with suppress(ProcessLookupError):
                 process.kill()
 

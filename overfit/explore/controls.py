@@ -26,7 +26,7 @@ def controls(scene: Scene) -> list[Control]:
         if block in OPTIONAL:
             found.append(_switch(scene, block))
         own = [key for key in scene.fields if keys.block_of(key) == block]
-        offered = (key for key in own if key not in (*scene.idle, scene.along, "data.rows"))
+        offered = (key for key in own if key not in (*scene.unused, scene.along, "data.rows"))
         found += filter(None, (_control(scene, key, values.get(key)) for key in offered))
     return found
 
@@ -54,13 +54,15 @@ def _of_the_page(scene: Scene) -> Iterator[Control]:
     if name := scene.variant.name:
         options = _options(scene.variants)
         yield {"name": "variant", "label": "variant", "value": name, "options": options}
-    if scene.along:
+    if scene.axes:
+        axes = [(name_of(key), _label(scene, key).replace("_", "")) for key in scene.axes]
         yield {
             "name": "along",
             "label": "errors against",
-            "value": name_of(scene.along),
-            "options": [(name_of(key), _label(scene, key).replace("_", "")) for key in scene.axes],
+            "value": name_of(scene.along) if scene.along else "epoch",
+            "options": [("epoch", "epoch"), *axes] if scene.trained else axes,
         }
+    if scene.along:
         yield {
             "name": "values",
             "label": "values on the axis",

@@ -37,6 +37,7 @@ NAMING = (*keys.FILES, "model.estimator")
 OPTIONAL = [block for block in keys.BLOCKS if block not in keys.FAMILIES]
 _OF_THE_PAGE = ("variant", "along", "values", "rows", "epoch")
 _NESTED = "validation.nested"  # its folds cost six times as much, and the page does not show them
+_STOPPING = ("training.check_every", "training.early_stopping", "training.patience")
 _USUAL_ROWS = 30
 _ANY_TEXT = ("a b.csv", ["a b.csv"], {"a": "a b.csv"})  # which no formula and no fixed word is
 
@@ -52,7 +53,8 @@ class Scene:
     def __init__(self, origin: Plan, state: State) -> None:
         self.origin, self.state = origin, state
         self.variants = {variant.name: variant for variant in origin.jobs}
-        name = state.get("variant", next(iter(self.variants)))
+        # One that sweeps nothing is often only a baseline.
+        name = state.get("variant", max(origin.jobs, key=lambda variant: bool(variant.axes)).name)
         if name not in self.variants:
             hint = suggest(str(name), filter(None, self.variants))
             raise InputError(f"There is no variant '{name}'. {hint}", "variant")
@@ -206,8 +208,6 @@ class Scene:
     @cached_property
     def axes(self) -> list[str]:
         """The keys that the errors can be drawn against, the likeliest first."""
-        if "training" in self.values:
-            return []  # a run of training goes along its epochs
 
         def merit(key: str) -> tuple[bool, ...]:
             swept = self.variant.axes.get(key, [])
@@ -217,14 +217,25 @@ class Scene:
             key
             for key in self.fields
             if key in self.values and key not in self.idle and self.choices(key) is None
+            if key not in ("training.epochs", *_STOPPING)
             if key in self.variant.axes or (self.is_prominent(key) and self.stops(key))
         ]
         return sorted(usable, key=merit, reverse=True)
 
     @cached_property
     def along(self) -> str | None:
+        """None for the epoch. That is a trained model's default, as it takes only one run."""
         wanted = (key for key in self.axes if keys.column(key) == self.state.get("along"))
-        return next(wanted, next(iter(self.axes), None))
+        return next(wanted, None if self.trained else next(iter(self.axes), None))
+
+    @property
+    def trained(self) -> bool:
+        return "training" in self.values
+
+    @property
+    def unused(self) -> set[str]:
+        """Along another key than the epoch, training goes to its end."""
+        return {*self.idle, *(_STOPPING if self.along else ())}
 
     def _axis(self, key: str) -> Any:
         if text := self.state.get("values"):
@@ -244,8 +255,11 @@ class Scene:
     @cached_property
     def plan(self) -> Plan:
         sweep = {self.along: self._axis(self.along)} if self.along else {}
-        unused = {*self.setup.idle, *sweep}
+        unused = {*self.setup.idle, *self.unused, *sweep}
         values = {key: value for key, value in self.values.items() if key not in unused}
+        if self.along and (training := self.setup.training):
+            values["training.check_every"] = training.epochs
+            values |= {"training.early_stopping": False} if self.setup.validation else {}
         config = self.origin.config.model_dump(include={"title", "memory"})
         if self._members:
             average = {key: values[key] for key in ("ensemble.type", "ensemble.of")}

@@ -60,7 +60,7 @@ def test_every_variant_of_every_demo_is_cut_down_to_one_line(name):
         scene = Scene(origin, {"variant": variant.name} if variant.name else {})
         points = scene.plan.points
         own = points.where(variant=variant.name) if "variant" in points else points
-        assert len(own.varying(own)) == 1
+        assert len(own.varying(own.keys() - {"epoch"})) == bool(scene.along)
         assert "n" in offered(origin, scene.state) or scene.along == "data.n"
 
 
@@ -104,8 +104,37 @@ def test_the_drawn_rows_given_back_have_the_same_errors(data):
     origin = origin_of(LINE | {"data": data, "sweep": {"lambda": [0.1, 1]}}, {})
     drawn = fit(origin, {})
     given = fit(origin, {"rows": json.dumps(drawn["rows"])})
-    assert not given["averaged"] and given["rows"] == drawn["rows"]
+    assert given["rows"] == drawn["rows"]
     assert (errors(given), errors(given, "ein")) == (errors(drawn), errors(drawn, "ein"))
+
+
+def test_the_mean_stays_when_points_are_edited():
+    edited, drawn = (answer(LECTURE, state) for state in ({"rows": "[[0,0],[1,1],[0.5,2]]"}, {}))
+    assert errors(edited["fit"][0]) != errors(drawn["fit"][0])
+    assert errors(edited["mean"][-1]) == errors(drawn["mean"][-1])
+
+
+def test_a_trained_model_goes_along_lambda_at_the_end_of_its_training(tmp_path):
+    training = {"optimizer": "gd", "learning_rate": 0.2, "epochs": 1500, "patience": 30}
+    config = LINE | {"trials": 3, "sweep": {"lambda": [0.1, 1, 10]}}
+    config["validation"] = {"method": "holdout", "size": 3, "refit": False}
+    origin, state = origin_of(config | {"training": training}, {}), {"along": "lambda"}
+    assert offered(origin, {})["along"]["value"] == "epoch"
+    assert "patience" in offered(origin, {}).keys() - offered(origin, state).keys()
+    exact = run(config).curves["eout"]  # which gradient descent converges to
+    assert errors(answer(origin, state)["mean"][-1]) == pytest.approx(exact, 1e-3)
+    again = overfit.run(saved(origin, state | {"lambda": "1"}, tmp_path), jobs=1)
+    assert again.curves.where(epoch=1500)["eout"] == pytest.approx(exact, 1e-3)
+
+
+def test_it_opens_on_a_variant_that_sweeps_and_not_on_the_baseline():
+    assert offered(origin_of("linear-to-logical", {}), {})["variant"]["value"] == "network"
+
+
+def test_one_data_set_has_no_bias_and_no_variance():
+    messages = answer(LECTURE, {"bias_variance": "true"})
+    one, mean = (messages[kind][-1]["sweep"]["lines"][0]["readout"] for kind in ("fit", "mean"))
+    assert mean.keys() - one.keys() == {"bias", "variance"}
 
 
 def test_placed_points_are_fitted_by_least_squares_and_saved(tmp_path):

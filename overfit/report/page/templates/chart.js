@@ -47,8 +47,9 @@ function roundTicks([low, high], most, smallestStep = 0) {
 
 const widest = (texts) => LETTER * Math.max(0, ...texts.map((text) => text.length));
 
-// Names wrap at spaces. Where even a word is too wide for its place, they slant.
-function arranged(names, width) {
+// Names wrap at spaces. Where even a word is too wide for its place, they slant, and are cut
+// to leave the chart half its height.
+function arranged(names, width, height) {
   const room = width / names.length;
   if (widest(names.flatMap((name) => name.split(" "))) < room) {
     const words = new RegExp(`\\S.{0,${Math.ceil(room / LETTER) - 2}}(?= |$)|\\S+`, "g");
@@ -56,10 +57,10 @@ function arranged(names, width) {
     const depth = 1.15 * Math.max(...lines.map((own) => own.length));
     if (depth < 5) return { ticks: [...lines.entries()], depth, reach: 0 };
   }
-  const half = LONGEST_NAME / 2;
+  const half = Math.floor(Math.min(LONGEST_NAME, (height / 2 - 1) / 0.71 / LETTER) / 2);
   const cut = (name) => `${name.slice(0, half)}…${name.slice(-half)}`;
-  const shown = names.map((name) => (name.length > LONGEST_NAME ? cut(name) : name));
-  const ticks = [...shown.entries()].filter(([i]) => i % Math.ceil(1.6 / room) === 0);
+  const shown = names.map((name) => (name.length > 2 * half + 1 ? cut(name) : name));
+  const ticks = [...shown.entries()].filter(([i]) => i % Math.ceil(1.2 / room) === 0);
   const reach = Math.max(...ticks.map(([i, name]) => 0.71 * widest([name]) - (i + 0.5) * room));
   return { ticks, depth: 0.71 * widest(shown) + 0.6, reach, slanted: true };
 }
@@ -77,7 +78,8 @@ class Chart {
     const box = this.svg.getBoundingClientRect();
     const yTicks = roundTicks(up.range, Math.max(box.height / em / 3.5, 4));
     const indent = 2.1 + Math.max(widest(yTicks.map(([, text]) => text)), 2.4);
-    const named = across.names && arranged(across.names, box.width / em - indent - 1);
+    const [wide, tall] = [box.width / em - indent - 1, box.height / em];
+    const named = across.names && arranged(across.names, wide, tall);
     this.left = em * Math.max(indent, named?.reach ?? 0);
     this.top = 0.8 * em;
     this.width = Math.max(box.width - this.left - em, 40);
@@ -89,7 +91,11 @@ class Chart {
     this.#markUp(yTicks);
     const title = { class: "title", "text-anchor": "middle" };
     const below = { x: this.width / 2, y: box.height - this.top - 0.5 * em };
-    const beside = { x: -this.height / 2, y: em - this.left, transform: "rotate(-90)" };
+    // A title that is longer than the axis starts at the top, and shrinks to fit the chart.
+    const long = em * widest([up.title]);
+    const x = -Math.max(this.height / 2, Math.min(long, box.height) / 2 - this.top);
+    const size = `${Math.min(1, box.height / long)}em`;
+    const beside = { x, y: em - this.left, transform: "rotate(-90)", "font-size": size };
     this.xTitle = add(this.frame, "text", { ...title, ...below }, across.title);
     add(this.frame, "text", { ...title, ...beside }, up.title);
     // An inner <svg> cuts off whatever leaves the frame.

@@ -108,7 +108,8 @@ const ANSWERS = {
     viewer.draw();
     showWarnings(warnings);
     const [some, all] = [sweep.trials, trials].map((count) => count.toLocaleString("en"));
-    if (sweep.trials === trials) report(`Mean of ${all} trials; ± is one standard error`);
+    const which = shown.state.rows ? "unedited trials" : "trials";
+    if (sweep.trials === trials) report(`Mean of ${all} ${which}; ± is one standard error`);
     else report(`Mean of ${some} of ${all} trials…`, part("progress").value);
   },
 
