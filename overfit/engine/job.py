@@ -103,7 +103,7 @@ def _with_folds(
 ) -> Validation:
     """With its fold counts. `nest` says whether only outer folds can give an honest error."""
     most = most_folds(rows)
-    nested = validation.filled(nested=min(_OUTER_FOLDS, most) if nest else 0)
+    nested = validation.filled(nested=min(_OUTER_FOLDS, most - source.in_time_order) if nest else 0)
     try:
         inner = _try_nesting(nested, source, rows, pilot)
     except InputError as error:

@@ -89,7 +89,7 @@ class Recorder:
         self._position += length
         for kind in scores.keys() & _KINDS if recorded.any() else ():
             values = scores[kind] if recorded.all() else scores[kind][..., recorded]
-            wanted = self._fan if kind == "fits" else 1
+            wanted = self._fan if kind == "fits" else int(self._has_first)
             self._stretches.setdefault(kind, []).append(Recording.of(values, wanted))
         return {name: values for name, values in scores.items() if name not in _KINDS}
 
