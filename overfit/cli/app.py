@@ -1,5 +1,7 @@
 """The commands."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -30,6 +32,9 @@ def main() -> None:
     """Exit status: 0 done, 1 a check failed, 2 bad input or output that could not be written."""
     if "numpy" not in sys.modules:
         os.environ.update(ONE_THREAD)
+        # Searching the libraries' objects for cycles would take a fifth of a short run.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
     with guarded_output():
         try:
             app(prog_name="overfit")

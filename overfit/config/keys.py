@@ -95,6 +95,19 @@ def resolve(name: str, params: Iterable[str] = ()) -> str:
     raise InputError(f"Unknown key. {hint}", name)
 
 
+def kind(block: str, name: Any) -> Any:
+    """The registered class that a block's `type` names."""
+    if str(name) not in kinds(block):
+        raise InputError(unknown("type", name, kinds(block)), f"{block}.type")
+    return kinds(block)[name]
+
+
+def unknown(what: str, name: Any, known: Iterable[str]) -> str:
+    hint = suggest(str(name), known)
+    plugin = "" if hint.endswith("?") else " One of your own needs --plugin."
+    return f"Unknown {what} '{name}'. {hint}{plugin}"
+
+
 def short(key: str) -> str:
     return key.rpartition(".")[2]
 

@@ -199,22 +199,14 @@ def _kind(name: str, values: dict[str, Any]) -> Any:
         wanted = "l2" if values.keys() & {"lambda", "budget"} else "none"
     if wanted is None:
         raise InputError(f"This key is missing. Add one of: {', '.join(kinds)}.", f"{name}.type")
-    if str(wanted) not in kinds:
-        raise InputError(_unknown("type", wanted, kinds), f"{name}.type")
-    return kinds[wanted]
+    return keys.kind(name, wanted)
 
 
 def _error(name: Any) -> str:
     """Empty until the loss is known, if the config names none."""
     if name is not None and str(name) not in ErrorMeasure.registry:
-        raise InputError(_unknown("error", name, ErrorMeasure.registry), "error")
+        raise InputError(keys.unknown("error", name, ErrorMeasure.registry), "error")
     return name or ""
-
-
-def _unknown(what: str, name: Any, known: Mapping[str, Any]) -> str:
-    hint = suggest(str(name), known)
-    plugin = "" if hint.endswith("?") else " One of your own needs --plugin."
-    return f"Unknown {what} '{name}'. {hint}{plugin}"
 
 
 def _idle(setup: Setup) -> dict[str, str]:

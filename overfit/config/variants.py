@@ -182,6 +182,8 @@ def _flatten(key: str, value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         first = next((k for k in ("type", "method") if f"{key}.{k}" in keys.every_key()), "key")
         raise InputError(f"Give keys and values, as in {{{first}: {value}}}.", key)
+    if key in keys.FAMILIES and value.get("type") is not None:
+        keys.kind(key, value["type"])  # before its keys, which are as unknown as it is
     flat: dict[str, Any] = {key: {}} if key in keys.BLOCKS else {}
     for name, inner in value.items():
         flat |= _flatten(keys.resolve(f"{key}.{name}"), inner)

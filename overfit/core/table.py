@@ -50,7 +50,10 @@ class Table(dict[str, Array]):
         return [self.row(index) for index in range(self.size)]
 
     def matches(self, at: Mapping[str, Any]) -> Array:
-        """A mask of the rows that have these values; numbers match to a relative 1e-9."""
+        """A mask of the rows that have these values.
+
+        Numbers match to a relative 1e-9, or else as they are shown, if that tells them apart.
+        """
         mask = np.ones(self.size, bool)
         for name, wanted in at.items():
             mask &= _equal(self[name], cell(wanted))
@@ -133,7 +136,12 @@ def _equal(values: Array, wanted: Any) -> Array:
         return np.isnan(values)
     if isinstance(wanted, str):
         return np.array([as_text(value) == wanted for value in values.tolist()], bool)
-    return np.isclose(values, wanted, rtol=1e-9, atol=0)
+    exact = np.isclose(values, wanted, rtol=1e-9, atol=0)
+    if exact.any() or values.dtype.kind == "i":
+        return exact
+    near = np.unique(values[np.isclose(values, wanted, rtol=1e-3, atol=0)]).tolist()
+    shown = [value for value in near if float(show(value)) == wanted]
+    return values == shown[0] if len(shown) == 1 else exact
 
 
 def show(value: Any) -> str:

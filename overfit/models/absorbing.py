@@ -110,8 +110,11 @@ class Absorbing(Linear):
         fits = [self._fit_one(x, y, diagnose=rows is not None) for x, y in trials]
         stacked = {name: np.stack([fit[name] for fit in fits])[:, None] for name in fits[0]}
         standard = Affine(stacked.pop("centre"), stacked.pop("factor"))
-        solution = Solution(stacked.pop("weights").swapaxes(1, 2), stacked)
-        return self._path(Transform(self.features, standard=standard), None, solution, rows)
+        transform, w = Transform(self.features, standard=standard), stacked.pop("weights")[:, 0]
+        solution = Solution(w[:, :, None], stacked)
+        diagnostics = {} if rows is None else self._diagnostics(None, solution, rows)
+        raw = transform.raw_weights(w)[:, :, None]
+        return LinearPath(transform, raw, diagnostics, bool(self.layout.classes))
 
     def _fit_one(self, x: Array, y: Array, *, diagnose: bool) -> dict[str, Array]:
         """Each input's `centre` and `factor`, the `weights` (p, K), and diagnostics (K,)."""

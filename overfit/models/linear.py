@@ -168,7 +168,7 @@ class Linear(Learner):
         return self._path(transform, problem, solution, rows)
 
     def _path(
-        self, transform: Transform, problem: Problem | None, solution: Solution, rows: int | None
+        self, transform: Transform, problem: Problem, solution: Solution, rows: int | None = None
     ) -> LinearPath:
         """With diagnostics about the fit, unless it is only there to predict a fold."""
         w = solution.weights
@@ -179,6 +179,7 @@ class Linear(Learner):
     def _diagnostics(
         self, problem: Problem | None, solution: Solution, rows: int
     ) -> dict[str, Array]:
+        """With the training loss, if the `problem` makes it cheap."""
         w = np.moveaxis(solution.weights, 1, -1)
         totals = {"omega": self.omega.value(w), "nonzero": self.omega.nonzero(w)}
         diagnostics = {"lambda": self.lambdas} | solution.diagnostics

@@ -112,7 +112,7 @@ def _digest(
     axes, measures = _with_values(results.axes, rows), _with_values(measures, rows)
 
     def cells(row: _Row) -> list[str]:
-        gap = "failed" if all(row[name] is None for name in ("ein", "eval", "eout")) else ""
+        gap = "no fit" if all(row[name] is None for name in ("ein", "eval", "eout")) else ""
         settings = ["" if row[name] is None else show(row[name]) for name in axes]
         measured = [_measured(row, name) or gap for name in measures]
         return ["*" if row in marked else "", *settings, *measured]

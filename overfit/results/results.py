@@ -283,7 +283,9 @@ class Results:
     def _label(self, name: str) -> str:
         if name.endswith("_se"):
             return f"standard error of {self._label(name.removesuffix('_se'))}"
-        return (_LABELS | self.summary["labels"]).get(name, name.replace("_", " "))
+        return (_LABELS | self.summary["labels"]).get(
+            name, " ".join(name.replace("_", " ").split())
+        )
 
 
 def _having(table: Table, at: Mapping[str, Any]) -> Table:

@@ -60,9 +60,6 @@ def prepare_tuning(
     config |= _suited_to_the_rows(source, batch, classes)
     if classes and not source.layout.classes and not _sets_the_error(overrides):
         config["error"] = "cross_entropy"
-    if classes and source.in_time_order:
-        # Early rows may lack a class, and only a penalised fit exists then. The bias stays free.
-        config["compare"][CONSTANT] = _CONSTANT_MODEL | {"regularizer.type": "l2", "lambda": 1}
     plan = prepare(Document(config, tuning_name(table)), overrides)
     if not _asks_the_same(plan, config):
         raise InputError(

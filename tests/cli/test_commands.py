@@ -64,11 +64,11 @@ def test_a_terminal_gets_whole_words_and_whole_paths(cli, small, monkeypatch):
     assert [line for line in shown.splitlines() if len(line) > 50] == [f"Tables  {folder}"]
 
 
-def test_a_point_without_errors_is_shown_as_failed(cli):
+def test_a_point_without_errors_is_shown_as_no_fit(cli):
     separable = "data: {type: table, rows: [[0, a], [1, a], [2, b], [3, b]]}\nmodel: {type: linear}"
     Path("c.yaml").write_text(separable)
     out = cli("sweep", "c.yaml", "--lambda", "0,1", "--no-plots")[1]
-    assert [line.split() for line in out.splitlines() if "failed" in line] == [["0", "failed"]]
+    assert [line.split() for line in out.splitlines() if "no fit" in line] == [["0", "no", "fit"]]
 
 
 def test_other_axes(cli):

@@ -162,3 +162,18 @@ def test_a_mistake_gives_its_place_and_its_fix(plan, more, message):
 def test_mistakes_in_overrides(plan, values, message):
     with pytest.raises(InputError, match=message):
         plan(BASE, values)
+
+
+def test_an_unknown_type_is_blamed_before_its_keys():
+    config = {"data": {"type": "legendre", "order": 2, "n": 9}, "model": {"type": "linear"}}
+    with pytest.raises(InputError, match=r"regularizer.type.*'cauchy'.*--plugin"):
+        prepare(config | {"regularizer": {"spread": 1, "type": "cauchy"}})
+
+
+def test_at_takes_a_number_as_it_is_printed():
+    config = {"data": {"type": "legendre", "order": 2, "n": 9}, "model": {"type": "linear"}}
+    check = {"metric": "ein", "at": {"lambda": 0.3162}, "above": 0}
+    prepare(config | {"sweep": {"lambda": "1e-4:100:25"}, "expect": [check]})
+    for lambdas in ([0.3163], [0.31621, 0.31622]):
+        with pytest.raises(InputError, match="No row has"):
+            prepare(config | {"sweep": {"lambda": lambdas}, "expect": [check]})

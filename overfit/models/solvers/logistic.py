@@ -21,6 +21,8 @@ def solve(problem: Problem) -> Solution:
     Where weights that Ω does not restrain can separate some rows from the rest, there is no
     minimum: the weights are NaN and flagged `separable`. At λ = 0 that means all weights.
     """
+    if problem.z.shape[2] == 1 and not problem.omega.importance.any():  # a constant: λ is idle
+        problem = replace(problem, lambdas=np.ones_like(problem.lambdas))
     (trials, _, p), omega, zero = problem.z.shape, problem.omega, problem.lambdas == 0
     targets, outputs = 1.0 * (problem.y.mT > 0), problem.y.shape[2]
     w, dof = np.zeros((trials, p, outputs, len(zero))), np.zeros((trials, len(zero)))

@@ -150,8 +150,8 @@ class Search:
         rows = np.zeros((problems, len(LAYERS), outputs, n))
         rows[:, OUTPUTS] = self.start[:, None]
         rows[:, TARGETS] = 0 if self.targets is None else self.targets
-        weights = weights.reshape(problems, q * outputs)
-        return Loss(self.targets is None, columns, weights, rows, self.levels)
+        flat = weights.reshape(problems, q * outputs)
+        return Loss(self.targets is None, columns, flat, rows, self.levels)
 
 
 def _blocks(count: int, cells: int, least: int = 1) -> list[slice]:
