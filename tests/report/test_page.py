@@ -177,7 +177,7 @@ def test_controls_and_picture_agree_after_back_and_forward(visit, tmp_path):
     page.wait_for_function("location.hash.includes('lambda=10')")
     (tmp_path / "other.html").write_text("<!doctype html><meta charset=utf-8>")
     page.goto((tmp_path / "other.html").as_uri())
-    page.evaluate("history.back()")
+    page.evaluate("setTimeout(() => history.back(), 200)")  # so that the call returns first
     page.wait_for_selector("#viewer")
     assert page.input_value("select") == other and shown(page) == chosen != opening
 
