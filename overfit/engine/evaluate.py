@@ -16,7 +16,7 @@ from overfit.engine.metrics import Fit, Metric, counts_mistakes, predictions, ta
 from overfit.engine.plan import Plan
 from overfit.engine.record import Recorder, Recording
 from overfit.engine.statistics import Tally, time_blocks
-from overfit.models.learner import Axis, HeldOut, Path
+from overfit.models.learner import Axis, HeldOut, Learner, Path
 
 Scores = dict[str, Array]  # each (T, ..., G, K)
 
@@ -51,14 +51,11 @@ class Evaluation:
         def score(fit: Fit) -> Scores:
             fit = replace(fit, twin=next(twins, None))
             scores = {name: v for name, v in fit.path.diagnostics.items() if name in FLAGS}
-            return self._measured(fit, self.plan.metrics[self.job], scores) | recorder.look_at(
-                fit.path
-            )
+            scores = self._measured(fit, self.plan.metrics[self.job], scores)
+            return scores | recorder.look_at(fit.path)
 
-        stretches = [
-            recorder.keep(scores) for scores in self._walk(self.draw.batch, "folds", score)
-        ]
-        return Outcome(_joined(stretches), recorder.recordings())
+        stretches = self._walk(self.job.learner, self.draw.batch, "folds", score)
+        return Outcome(_joined(list(map(recorder.keep, stretches))), recorder.recordings())
 
     def in_outer_fold(self, index: int) -> Outcome:
         """The same validation inside one outer fold, whose rows stand in for the test rows.
@@ -84,7 +81,8 @@ class Evaluation:
             return scores
 
         inner = batch.take(folds[index].train)
-        return Outcome(_joined(list(self._walk(inner, f"folds {index}", score))))
+        learner = job.learner if job.criterion else job.learner.without_diagnostics()
+        return Outcome(_joined(list(self._walk(learner, inner, f"folds {index}", score))))
 
     def split(self, batch: Batch, stream: str = "folds") -> tuple[Batch, list[Fold]]:
         validation = self.job.setup.validation
@@ -98,9 +96,11 @@ class Evaluation:
         kept_apart = validation and validation.method == "holdout" and not validation.refit
         return batch.take(folds[0].train) if kept_apart else batch
 
-    def _walk(self, batch: Batch, stream: str, score: Callable[[Fit], Scores]) -> Iterator[Scores]:
+    def _walk(
+        self, learner: Learner, batch: Batch, stream: str, score: Callable[[Fit], Scores]
+    ) -> Iterator[Scores]:
         """The scores of each stretch of the path."""
-        job, axis = self.job, self.job.learner.axis
+        job, axis = self.job, learner.axis
         batch, folds = self.split(batch, stream)
         train = self.training_rows(batch, folds)
         paired = self._from_rows and self.plan.baseline is not None
@@ -112,7 +112,7 @@ class Evaluation:
             return self.draw.target(train.x)
 
         def stretches() -> Iterator[Scores]:
-            for done, (path, outputs) in enumerate(self._fits(batch, train, folds), 1):
+            for done, (path, outputs) in enumerate(self._fits(learner, batch, train, folds), 1):
                 held_out = tally(job.error, outputs, batch, paired, blocks) if folds else None
                 scores = score(Fit(job, path, train, self.draw, signal, paired, held_out))
                 progress.advance(done * axis.stretch / len(axis))
@@ -121,19 +121,19 @@ class Evaluation:
         return with_patience(axis, stretches()) if axis.patience else stretches()
 
     def _fits(
-        self, batch: Batch, train: Batch, folds: list[Fold]
+        self, learner: Learner, batch: Batch, train: Batch, folds: list[Fold]
     ) -> Iterator[tuple[Path, HeldOut]]:
         job = self.job
         if folds and train is batch:
-            return job.learner.cross_fit(batch, folds, self.streams)
-        paths = job.learner.fit(train, self.streams)
+            return learner.cross_fit(batch, folds, self.streams)
+        paths = learner.fit(train, self.streams)
         return ((p, predictions(job, p, batch, folds[0].held) if folds else ()) for p in paths)
 
     def _twins(self) -> Iterator[Path]:
         """The same fits on a second data set from each target."""
         assert self.draw.twin
         rows = self.training_rows(*self.split(self.draw.twin()))
-        return self.job.learner.fit(rows, self.streams.fork(1))
+        return self.job.learner.without_diagnostics().fit(rows, self.streams.fork(1))
 
     @property
     def _from_rows(self) -> bool:

@@ -41,20 +41,17 @@ def absorbing(linear: Linear) -> Linear:
 @dataclass(frozen=True, eq=False)
 class Absorbing(Linear):
     def fit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
-        return iter([self._fit(self._coded(batch), batch.rows)])
-
-    def refit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
         return iter([self._fit(self._coded(batch))])
 
     def cross_fit(
         self, batch: Batch, folds: Sequence[Fold], streams: Streams
     ) -> Iterator[tuple[Path, HeldOut]]:
-        coded = self._coded(batch)
+        coded, plain = self._coded(batch), self.without_diagnostics()
         held_out = (
-            (fold.held, self._fit(coded.take(fold.train)).predict(batch.x[:, fold.held]))
+            (fold.held, plain._fit(coded.take(fold.train)).predict(batch.x[:, fold.held]))
             for fold in folds
         )
-        return iter([with_progress(self._fit(coded, batch.rows), held_out, batch.rows)])
+        return iter([with_progress(self._fit(coded), held_out, batch.rows)])
 
     def memory(self, rows: int, folds: int) -> int:
         others = len(self._others)
@@ -104,19 +101,17 @@ class Absorbing(Linear):
         z = transform.finish(x, ones)
         return standard, z[0], (column_lengths(z) * transform.magnification)[0, 0]
 
-    def _fit(self, coded: Batch, rows: int | None = None) -> LinearPath:
-        """With diagnostics about the fit, unless it is only there to predict a fold."""
-        trials = zip(coded.x, coded.y[..., 0], strict=True)
-        fits = [self._fit_one(x, y, diagnose=rows is not None) for x, y in trials]
+    def _fit(self, coded: Batch) -> LinearPath:
+        fits = list(map(self._fit_one, coded.x, coded.y[..., 0]))
         stacked = {name: np.stack([fit[name] for fit in fits])[:, None] for name in fits[0]}
         standard = Affine(stacked.pop("centre"), stacked.pop("factor"))
         transform, w = Transform(self.features, standard=standard), stacked.pop("weights")[:, 0]
         solution = Solution(w[:, :, None], stacked)
-        diagnostics = {} if rows is None else self._diagnostics(None, solution, rows)
+        diagnostics = self._diagnostics(None, solution, coded.rows) if self.diagnose else {}
         raw = transform.raw_weights(w)[:, :, None]
         return LinearPath(transform, raw, diagnostics, bool(self.layout.classes))
 
-    def _fit_one(self, x: Array, y: Array, *, diagnose: bool) -> dict[str, Array]:
+    def _fit_one(self, x: Array, y: Array) -> dict[str, Array]:
         """Each input's `centre` and `factor`, the `weights` (p, K), and diagnostics (K,)."""
         from overfit.models.solvers import absorbed  # it loads numba
 
@@ -134,7 +129,7 @@ class Absorbing(Linear):
         rows = absorbed.Grouped(z, y[order], lengths, counts, deviations, importance)
         w = np.zeros((len(centre) + 1, len(self.lambdas)))
         w[fitted], diagnostics = absorbed.solve(
-            rows, self.loss == "squared", l1, self.lambdas, diagnose=diagnose
+            rows, self.loss == "squared", l1, self.lambdas, diagnose=self.diagnose
         )
         w[0] += (shares / deviations) @ w[levels + 1]  # the solver does not centre the levels
         return diagnostics | {"centre": centre, "factor": factor, "weights": w}

@@ -77,6 +77,9 @@ class Filling(Learner):
         batch, values = filled(batch, self.gaps)
         return (FilledPath(path, values) for path in self.learner.fit(batch, streams))
 
+    def without_diagnostics(self) -> "Filling":
+        return replace(self, learner=self.learner.without_diagnostics())
+
     def cross_fit(
         self, batch: Batch, folds: Sequence[Fold], streams: Streams
     ) -> Iterator[tuple[Path, HeldOut]]:

@@ -141,9 +141,9 @@ class Learner(ABC):
         """The names of the weights, if they are to be listed."""
         return ()
 
-    def refit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
-        """`fit` for a fold, whose paths need no diagnostics."""
-        return self.fit(batch, streams)
+    def without_diagnostics(self) -> "Learner":
+        """The same fits where only their predictions are wanted, as in a fold."""
+        return self
 
     def cross_fit(
         self, batch: Batch, folds: Sequence[Fold], streams: Streams
@@ -160,8 +160,9 @@ class Learner(ABC):
                 list(alike), batch.trials * max(self.footprint(size), size * batch.x.shape[2])
             )
         ]
+        fit = self.without_diagnostics().fit
         refits = (
-            self.refit(Batch.stack([batch.take(f.train) for f in some]), streams.repeat(len(some)))
+            fit(Batch.stack([batch.take(f.train) for f in some]), streams.repeat(len(some)))
             for some in stacks
         )
         # Steps must be taken by all folds together. Otherwise one stack at a time is enough.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -68,6 +68,7 @@ class Linear(Learner):
     lambdas: Array
     budget: bool = False
     targets: int = 1
+    diagnose: bool = True
 
     @property
     def axis(self) -> Axis:
@@ -111,8 +112,8 @@ class Linear(Learner):
     def fit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
         return iter([self._solve(*self.problem(batch), batch.rows)])
 
-    def refit(self, batch: Batch, streams: Streams) -> Iterator[Path]:
-        return iter([self._solve(*self.problem(batch))])
+    def without_diagnostics(self) -> Self:
+        return replace(self, diagnose=False)
 
     def problem(self, batch: Batch, *, reduce: bool = True) -> tuple[Transform, Problem]:
         """The scaling learnt from the batch, and the minimisation that remains."""
@@ -161,19 +162,18 @@ class Linear(Learner):
         y, parts = (rows.parts, None) if mix is None else (rows.parts @ mix, (rows.parts, mix))
         z = transform.finish(rows.raw, rows.ones)
         lengths = column_lengths(z) * transform.magnification
-        return transform, Problem(z, y, self.omega, self.lambdas, self.budget, lengths, parts)
+        settings = self.omega, self.lambdas, self.budget
+        return transform, Problem(z, y, *settings, lengths, parts, self.diagnose)
 
-    def _solve(self, transform: Transform, problem: Problem, rows: int | None = None) -> LinearPath:
-        solution = self._solver(replace(problem, diagnose=rows is not None))
-        return self._path(transform, problem, solution, rows)
+    def _solve(self, transform: Transform, problem: Problem, rows: int) -> LinearPath:
+        return self._path(transform, problem, self._solver(problem), rows)
 
     def _path(
-        self, transform: Transform, problem: Problem, solution: Solution, rows: int | None = None
+        self, transform: Transform, problem: Problem, solution: Solution, rows: int
     ) -> LinearPath:
-        """With diagnostics about the fit, unless it is only there to predict a fold."""
         w = solution.weights
         raw = transform.raw_weights(w.reshape(*w.shape[:2], -1)).reshape(len(w), -1, *w.shape[2:])
-        diagnostics = {} if rows is None else self._diagnostics(problem, solution, rows)
+        diagnostics = self._diagnostics(problem, solution, rows) if self.diagnose else {}
         return LinearPath(transform, raw, diagnostics, bool(self.layout.classes))
 
     def _diagnostics(
@@ -237,7 +237,7 @@ class Linear(Learner):
         if not trusted.all():
             trials, points = np.flatnonzero(~trusted.all(1)), np.flatnonzero(~trusted.all(0))
             doubtful = Batch(batch.x[trials], batch.y[trials])
-            refit = replace(self, lambdas=self.lambdas[points])
+            refit = replace(self, lambdas=self.lambdas[points], diagnose=False)
             [(_, held_out)] = Learner.cross_fit(refit, doubtful, folds, streams)
             for held, predicted in held_out:
                 outputs[trials[:, None], held, :, points] = np.moveaxis(predicted, 3, 1)
@@ -249,13 +249,13 @@ class Linear(Learner):
         unscaled = self.features.learn_basis(batch.x)
         pieces = [self._rows(unscaled, batch.take(fold.held)) for fold in folds]
 
-        def fit(rows: Rows, count: int | None = None) -> LinearPath:
-            return self._solve(*self._pose(unscaled, rows, batch.mix), count)
+        def fit(learner: Linear, rows: Rows) -> LinearPath:
+            return learner._solve(*learner._pose(unscaled, rows, batch.mix), batch.rows)
 
-        training = without_each(pieces)
+        training, plain = without_each(pieces), self.without_diagnostics()
         stacks = in_stacks(folds, batch.trials * self.footprint(len(self.features.raw_names)))
-        refits = ((stack, fit(Rows.stack(list(islice(training, len(stack)))))) for stack in stacks)
-        return fit(Rows.merge(pieces), batch.rows), predict_folds(batch, refits)
+        refits = ((some, fit(plain, Rows.stack([*islice(training, len(some))]))) for some in stacks)
+        return fit(self, Rows.merge(pieces)), predict_folds(batch, refits)
 
 
 def with_progress(path: Path, held_out: HeldOut, rows: int) -> tuple[Path, HeldOut]:

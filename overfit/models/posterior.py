@@ -43,10 +43,10 @@ class BayesianLinear(Linear):
     noise_variance: float | None = None
 
     def _path(
-        self, transform: Transform, problem: Problem, solution: Solution, rows: int | None = None
+        self, transform: Transform, problem: Problem, solution: Solution, rows: int
     ) -> LinearPath:
         path = super()._path(transform, problem, solution, rows)
-        if rows is None:
+        if not self.diagnose:
             return path
         loss, dof = path.diagnostics["loss"], path.diagnostics["dof"]
         variance = loss * rows / np.where(dof < rows, rows - dof, np.nan)

@@ -133,7 +133,8 @@ def honest_fits(plan: Plan, totals: Totals, chosen: int, trial: int) -> Iterator
 
 def fit_at(job: Job, lambdas: Sequence[float], rows: Batch, streams: Streams) -> Path:
     """The exact fit of a job's model at some λ of its own."""
-    [path] = job.setup.learner(job.source, {LAMBDA: lambdas}).fit(rows, streams)
+    learner = job.setup.learner(job.source, {LAMBDA: lambdas}).without_diagnostics()
+    [path] = learner.fit(rows, streams)
     return path
 
 

@@ -155,7 +155,9 @@ def _dof(rows: Grouped, squared: bool, v: Array, active: Array, ridge: Array) ->
     left = rows.less(z, taken)
     hessian = left.T @ (curvatures * left)
     penalty = np.diag(on_features) + taken.T @ (on_levels * taken)
-    of_features = np.trace(np.linalg.lstsq(hessian + penalty, hessian)[0])
+    whole = hessian + penalty
+    whole[np.diag_indices_from(whole)] *= 1 + 1e-14  # or rounding could make it singular
+    of_features = np.trace(np.linalg.solve(whole, hessian))
     return (shares * rows.sums(curvatures)).sum() + of_features
 
 
