@@ -14,6 +14,7 @@ from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import overfit
@@ -29,13 +30,14 @@ suppressMessages(library(glmnet))
 given <- commandArgs(TRUE)
 table <- matrix(readBin(given[1], "double", file.size(given[1]) / 8), as.integer(given[2]))
 x <- table[, -1]; y <- table[, 1]; family <- given[3]; alpha <- as.numeric(given[4])
+deviations <- sqrt(colMeans(scale(x, scale = FALSE)^2))
+if (mean(x == 0) > 0.5) x <- Matrix(x, sparse = TRUE)
 fit <- glmnet(x, y, family, alpha = alpha)
 cv <- function() cv.glmnet(x, y, family = family, alpha = alpha, lambda = fit$lambda)
 once <- function() sum(system.time(cv())[1:2])
 times <- once()
 while (sum(times) < 2 && length(times) < 5) times <- c(times, once())
 each <- if (is.list(fit$beta)) fit$beta else list(fit$beta)
-deviations <- sqrt(colMeans(scale(x, scale = FALSE)^2))
 w <- do.call(rbind, lapply(each, function(beta) as.matrix(beta) * deviations))
 loss <- deviance(fit) / nrow(x) / if (family == "gaussian") 1 else 2
 cat(sprintf("%.17g", c(min(times), rbind(fit$lambda, loss, colSums(abs(w)), colSums(w^2)))))
@@ -50,18 +52,24 @@ class Shape:
     columns: int
     classes: int  # 0 for a numeric target
     alpha: float
+    levels: int = 0  # of one more column, a category
 
     @property
     def name(self) -> str:
         loss = f"{self.classes} classes" if self.classes else "squared"
-        return f"{self.rows:,} × {self.columns:,}, {loss}, {PENALTIES[self.alpha]}"
+        category = f" and {self.levels:,} levels" if self.levels else ""
+        return f"{self.rows:,} × {self.columns:,}{category}, {loss}, {PENALTIES[self.alpha]}"
 
     def draw(self) -> tuple[Array, Array]:
-        """Columns with a correlation of 0.3, of which up to 20 matter."""
+        """Columns with a correlation of 0.3, of which up to 20 matter. Then the levels, as 0/1."""
         rng, used = np.random.default_rng(0), min(self.columns // 2, 20)
         x = 0.7**0.5 * rng.normal(size=(self.rows, self.columns))
         x += 0.3**0.5 * rng.normal(size=(self.rows, 1))
         signal = x[:, :used] @ rng.normal(0, 1.5 / used**0.5, (used, max(self.classes, 1)))
+        if self.levels:
+            members = np.eye(self.levels)[rng.permutation(self.rows) % self.levels]
+            x = np.hstack([x, members])
+            signal += members @ rng.normal(0, 0.5, (self.levels, signal.shape[1]))
         if self.classes:
             return x, (signal + rng.gumbel(size=signal.shape)).argmax(1)
         y = signal[:, 0] + rng.normal(size=self.rows)
@@ -86,6 +94,8 @@ SHAPES = [
     Shape(1500, 40, 5, 0.0),
     Shape(300, 200, 3, 0.5),
     Shape(80, 2000, 4, 1.0),
+    Shape(10_000, 10, 0, 1.0, levels=1000),
+    Shape(10_000, 10, 2, 0.0, levels=1000),
 ]
 
 
@@ -106,8 +116,10 @@ def run_glmnet(shape: Shape, x: Array, y: Array, folder: Path) -> tuple[float, A
 def config(shape: Shape, x: Array, y: Array, lambdas: Array, folder: Path) -> dict[str, Any]:
     penalties: dict[float, dict[str, Any]] = {1.0: {"type": "l1"}, 0.0: {"type": "l2"}}
     mixed = {"type": "elastic_net", "l1_ratio": 2 * shape.alpha / (1 + shape.alpha)}
-    table, header = folder / f"{shape.name}.csv", ",".join(f"x{j}" for j in range(shape.columns))
-    np.savetxt(table, np.column_stack([x, y]), "%.17g", ",", header=f"{header},y", comments="")
+    table, frame = folder / f"{shape.name}.csv", pd.DataFrame(x[:, : shape.columns]).add_prefix("x")
+    if shape.levels:
+        frame["town"] = [f"t{level}" for level in x[:, shape.columns :].argmax(1)]
+    pd.concat([frame, pd.Series(y, name="y")], axis=1).to_csv(table, index=False)
     return {
         "data": {"type": "table", "file": str(table)},
         "error": "cross_entropy" if shape.classes else "squared",
