@@ -96,3 +96,26 @@ def test_the_summary_and_the_choices_of_a_huge_sweep_are_bounded():
     summary = json.loads(contents(results)["summary.json"])
     assert (len(summary["best"]), len(summary["selection"])) == (1000, 1000)
     assert (results.selection.size, results.choices.size) == (3000, 18_000)
+
+
+def wide_table(rows, levels):
+    """Of two classes, so that even the constant is refitted in every fold."""
+    cells = [[f"t{i % levels}", "ab"[i % 7 < 3]] for i in range(rows)]
+    return {"data": {"type": "table", "columns": ["town", "y"], "rows": cells}}
+
+
+def test_a_wide_category_is_named_and_refused_before_it_gets_its_columns():
+    config = wide_table(50_000, 4000) | {"model": {"type": "linear"}}
+    tracemalloc.start()
+    with pytest.raises(InputError, match=r"limit of 4 GB: 'town' takes an input for each"):
+        prepare(config)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50_000 * 4000
+
+
+@pytest.mark.parametrize("terms", [0, None])
+def test_folds_hold_only_a_few_copies_of_a_wide_table(terms):
+    config = wide_table(5000, 1000) | {"model": {"type": "linear", "terms": terms}}
+    config |= {"regularizer": {"lambda": 1}, "validation": {"folds": 10}}
+    assert peak_bytes(config) < 5 * 8 * 5000 * 1000

@@ -33,7 +33,7 @@ class Setups:
     """Makes the setups of one config. Some defaults depend on all its variants."""
 
     def __init__(self, config: Config, variants: Sequence[Variant], document: Document) -> None:
-        self._bias_variance = config.bias_variance
+        self._bias_variance, self._memory = config.bias_variance, config.memory
         self._variants = {str(variant.name): variant for variant in variants if variant.name}
         self._sources: dict[tuple[bool, str], Source] = {}
         models: list[Model] = []
@@ -67,7 +67,7 @@ class Setups:
         classes = setup.model.is_classifier or bool(error and error.needs_classes)
         blocks = repr(outputs or [setup.data])
         if (classes, blocks) not in self._sources:
-            source = setup.data.source(Needs(classes, self._formulas, outputs))
+            source = setup.data.source(Needs(classes, self._formulas, outputs, self._memory))
             # Asking for classes changes nothing where the target has them anyway.
             known = self._sources.setdefault((bool(source.layout.classes), blocks), source)
             self._sources[classes, blocks] = known

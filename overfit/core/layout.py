@@ -51,6 +51,14 @@ class Layout:
         return len(self.classes) if len(self.classes) > 2 else 1
 
 
+def widest(columns: Sequence[Column]) -> str:
+    """For a message about size: the category that makes up most of the inputs, if one does."""
+    column = max(columns, key=lambda column: len(column.levels), default=Column(""))
+    if 2 * len(column.levels) <= sum(len(other.names) for other in columns):
+        return ""
+    return f": '{column.name}' takes an input for each of its {len(column.levels):,} values"
+
+
 def encode_classes(labels: Array, classes: int) -> Array:
     """Class numbers (...) as ±1 codes: (..., 1) for two classes, otherwise (..., classes)."""
     coded = np.arange(classes) if classes > 2 else np.array([1])

@@ -1,5 +1,6 @@
 """What a kind of data must define, and what the engine may ask of its source."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -80,6 +81,7 @@ class Needs:
     classes: bool = False  # whether a target of numbers holds class labels
     formulas: Sequence[str] | None = None  # all that the models read, if they say
     outputs: Sequence[Any] = ()  # blocks that differ only in `target_keys`, to be drawn together
+    memory: float = math.inf  # in GB, past which a trial will be refused
 
 
 class Data(Definition, Block):

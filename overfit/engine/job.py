@@ -11,6 +11,7 @@ from overfit.config.schema import Config
 from overfit.core import limits
 from overfit.core.batch import Array, Batch
 from overfit.core.errors import InputError
+from overfit.core.layout import widest
 from overfit.core.streams import Streams
 from overfit.data.source import Data, Draw, Source
 from overfit.data.splits import DEFAULT_FOLDS, Validation, most_folds, outer_split, split
@@ -131,14 +132,14 @@ def _try_nesting(validation: Validation, source: Source, rows: Batch, pilot: Str
 
 
 def _check_memory(job: Job, folds: int, config: Config) -> int:
-    """The rows are held as drawn, shuffled, and inside an outer fold."""
-    rows = 8 * 3 * job.source.footprint
+    rows = 8 * limits.COPIES * job.source.footprint
     fits = job.learner.memory(job.source.rows, folds) * (2 if config.bias_variance else 1)
     if (needed := _OTHER_BYTES + rows + fits) > config.memory * 1e9:
         fewer = "folds, rows, weights or members" if folds > 1 else "rows, weights or members"
         raise InputError(
             f"One trial would need about {needed / 1e9:,.1f} GB, more than the limit of "
-            f"{config.memory:g} GB. Use fewer {fewer}, or raise this if the machine has room.",
+            f"{config.memory:g} GB{widest(job.source.layout.columns)}. "
+            f"Use fewer {fewer}, or raise this if the machine has room.",
             "memory",
         )
     return needed

@@ -30,10 +30,10 @@ def absorbing(linear: Linear) -> Linear:
     pays = levels >= max(_MANY_LEVELS, len(features.names) / 2)
     plain = features.standardised and not features.components and not linear.budget
     only_bias_free = features.bias and omega.importance[0] == 0 and omega.importance[1:].all()
-    separable = omega.penalty.elastic and omega.matrix is None and not omega.toward.any()
+    weight_by_weight = omega.penalty.elastic and omega.matrix is None and not omega.toward.any()
     # At λ = 0 the fit with the least Σ|w| is a linear programme.
     solvable = linear.layout.outputs == 1 and (omega.quadratic or linear.lambdas.all())
-    if pays and plain and only_bias_free and separable and solvable:
+    if pays and plain and only_bias_free and weight_by_weight and solvable:
         return Absorbing(features, linear.layout, linear.loss, omega, linear.lambdas)
     return linear
 

@@ -107,7 +107,7 @@ class TestTheErrorToQuote:
             np.sqrt(1 + (drift[400:] ** 2).mean()), rel=0.05
         )
 
-    @pytest.mark.parametrize("years", [7, 8])
+    @pytest.mark.parametrize("years", [5, 6, 7, 8])
     def test_a_few_years_have_one(self, years):
         x, noise = frame(40 * years)
         summary = tune(x.assign(year=np.arange(len(x)) % years, y=3 * x.a + noise), time="year")

@@ -11,7 +11,7 @@ import pandas as pd
 from overfit.core import limits
 from overfit.core.batch import Array
 from overfit.core.errors import InputError
-from overfit.core.layout import Column, Layout, encode_classes
+from overfit.core.layout import Column, Layout, encode_classes, widest
 from overfit.data.tables.cells import MISSING_LEVEL, STRINGS, Format, where
 from overfit.data.tables.files import identify
 from overfit.data.tables.read import read_alike
@@ -55,8 +55,8 @@ def level_of(table: Subset, column: Column) -> Array:
 
 def encode(columns: Sequence[Column], table: Subset) -> Array:
     """x, (rows, d). A missing number stays NaN, and a level that is not known is all zeros."""
-    widths, rows = [len(column.names) for column in columns], len(table)
-    _check_size(columns, sum(widths), rows)
+    rows = len(table)
+    check_size(columns, rows)
     inputs: list[Array] = []
     for column in columns:
         if column.levels:
@@ -71,17 +71,21 @@ def encode(columns: Sequence[Column], table: Subset) -> Array:
     return x
 
 
-def _check_size(columns: Sequence[Column], width: int, rows: int) -> None:
+def check_size(columns: Sequence[Column], rows: int, memory: float = np.inf) -> None:
+    """Before x is made, which can be a thousand times the size of the file."""
+    width = sum(len(column.names) for column in columns)
+    size = f"{rows:,} rows of {width:,} inputs"
     if width > limits.FEATURES:
         problem = f"{width:,} inputs are more than the limit of {limits.FEATURES:,}"
     elif width * rows > limits.CELLS:
-        problem = f"{rows:,} rows of {width:,} inputs are more than the limit of {limits.CELLS:,}"
+        problem = f"{size} are more than the limit of {limits.CELLS:,}"
+    elif 8 * limits.COPIES * width * rows > memory * 1e9:
+        problem = f"{size} would need more than the limit of {memory:g} GB{widest(columns)}"
+        fix = "Use fewer columns or rows, or raise this if the machine has room."
+        raise InputError(f"{problem}. {fix}", "memory")
     else:
         return
-    widest = max(columns, key=lambda column: len(column.levels))
-    if widest.levels:
-        problem += f": '{widest.name}' takes one for each of its {len(widest.levels):,} values"
-    raise InputError(f"{problem}. Use fewer columns.")
+    raise InputError(f"{problem}{widest(columns)}. Use fewer columns.")
 
 
 def find_classes(values: Array, name: str) -> list[Any]:

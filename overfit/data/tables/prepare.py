@@ -24,7 +24,9 @@ from overfit.data.tables.subset import Subset, list_gaps, select_alike, select_a
 _EXACT = 2**53  # floats tell whole numbers apart up to here
 
 
-def prepare(data: TableData, classes: bool, needed: Sequence[str] | None) -> TableSource:
+def prepare(
+    data: TableData, classes: bool, needed: Sequence[str] | None, memory: float
+) -> TableSource:
     if (data.file is None) == (data.rows is None):
         raise InputError("A table needs either `file` or `rows`. Give one of them.", "data.file")
     tests = [key for key in ("test_file", "test_fraction", "test_where") if getattr(data, key)]
@@ -36,8 +38,9 @@ def prepare(data: TableData, classes: bool, needed: Sequence[str] | None) -> Tab
     with about("data.test_file"):
         test_file = identify(Path(data.test_file)) if data.test_file is not None else None
     if file is None:
-        return _build(data, file, test_file, classes, needed)
-    return _remembered(data.model_dump_json(), file, test_file, classes, tuple(needed or ()))
+        return _build(data, file, test_file, classes, needed, memory)
+    block = data.model_dump_json()
+    return _remembered(block, file, test_file, classes, tuple(needed or ()), memory)
 
 
 @lru_cache(maxsize=1)
@@ -52,6 +55,7 @@ def _build(
     test_file: File | None,
     as_classes: bool,
     needed: Sequence[str] | None,
+    memory: float,
 ) -> TableSource:
     table = _open(data, file)
     group, time = _group_and_time(table, data)
@@ -79,6 +83,7 @@ def _build(
         part.check(inputs)
     layout = Layout(encoding.describe(parts[0], inputs), target, tuple(map(label, classes)))
     with about("data.use"):
+        encoding.check_size(layout.columns, len(parts[0]), memory)
         xs = [encoding.encode(layout.columns, part) for part in parts]
     x = np.concatenate(xs) if xs[1:] else xs[0]
     table.notes.extend(_describe(layout, parts))

@@ -78,10 +78,12 @@ class TableData(Data):
         return dict(self.missing or {})
 
     def source(self, needs: Needs) -> Source:
-        return load(self, classes=needs.classes, needed=needs.formulas)
+        return load(self, classes=needs.classes, needed=needs.formulas, memory=needs.memory)
 
 
-def load(data: TableData, *, classes: bool, needed: Sequence[str] | None) -> "TableSource":
+def load(
+    data: TableData, *, classes: bool, needed: Sequence[str] | None, memory: float = np.inf
+) -> "TableSource":
     """Read a table. With `classes` a target of numbers is class labels too.
 
     `needed` are the formulas of a model that has its own features. By default only the columns
@@ -89,7 +91,8 @@ def load(data: TableData, *, classes: bool, needed: Sequence[str] | None) -> "Ta
     """
     from overfit.data.tables.prepare import prepare
 
-    source = prepare(data.model_copy(update={"n": None}), classes, needed)
+    whole = data.model_copy(update={"n": None})
+    source = prepare(whole, classes, needed, np.inf if data.n else memory)
     if data.n is None:
         return source
     if data.n > source.rows:

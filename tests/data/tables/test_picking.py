@@ -211,4 +211,4 @@ def test_a_mistake_names_its_key(refusal, keys, key, message):
 
 def test_too_many_levels_are_refused_by_name(refusal):
     said = refusal("code,y\n" + "".join(f"c{i},{i}\n" for i in range(5001)), use=["code"])
-    assert "limit of 5,000: 'code' takes one for each of its 5,001 values" in said
+    assert "limit of 5,000: 'code' takes an input for each of its 5,001 values" in said
