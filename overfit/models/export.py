@@ -26,7 +26,8 @@ def describe_model(
     A missing input takes its value in `fill`. Then each member maps the inputs into its `box`,
     expands them, and applies its `layers`.
     """
-    values = medians(x[None])[0, 0]
+    pieces = np.array_split(x[None], x.shape[1] // 8 + 1, axis=2)  # sorting takes a copy
+    values = np.concatenate([medians(piece)[0, 0] for piece in pieces])
     x = fill(x, values)
     return {
         "header": list(source.header),
