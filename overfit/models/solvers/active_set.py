@@ -311,7 +311,7 @@ def _move(
     return gap
 
 
-@compiled(**SPLICED)
+@compiled(**INLINE)
 def _line_search(
     loss: Loss, now: Any, linear: float, square: float, decrement: float, exact: bool
 ) -> float:
