@@ -63,8 +63,12 @@ _Node = Callable[[Mapping[str, Any]], Any]
 
 
 def find_name(name: str, names: Iterable[str]) -> str | None:
-    """The one of `names` that `name` stands for: itself, or the only one in another case."""
-    alike = [other for other in names if other.casefold() == name.casefold()]
+    """The one of `names` that `name` stands for: itself, or else the only one that is alike.
+
+    Letter case makes no difference, nor do single quotes around a name.
+    """
+    plain = name.casefold().strip("'")
+    alike = [other for other in names if other.casefold().strip("'") == plain]
     return name if name in alike else alike[0] if len(alike) == 1 else None
 
 

@@ -40,7 +40,7 @@ class Subset:
         return self.sheet.cells(self.names[name], self.formats.get(name, Format()))
 
     def match(self, name: str) -> str | None:
-        return name if name in self.names else find_name(_unquoted(tidy(name)), self.names)
+        return name if name in self.names else find_name(tidy(name), self.names)
 
     def find(self, name: str) -> str:
         if found := self.match(name):
@@ -172,15 +172,10 @@ class Subset:
         return f" If its first row is a header, set `header: {self.sheet.lines[0]}`."
 
 
-def _unquoted(name: str) -> str:
-    return re.sub(r"^'([^']+)'$", r"\1", name)
-
-
 def select_all(sheet: Sheet, given: Sequence[str], key: str | None) -> Subset:
     """Each column gets its own name: unnamed3 for a third without one, and x, x.2 for x twice."""
     width = len(sheet.columns)
     header = given or sheet.header or [*(f"x{number}" for number in range(1, width)), "y"]
-    header = list(map(_unquoted, header))
     names: dict[str, int] = {}
     for place, written in enumerate(header):
         name = stem = written or f"unnamed{place + 1}"

@@ -353,10 +353,10 @@ def test_words_that_begin_like_months_are_categories(read):
     assert len(read(column(*["Decile 10", "Market 12"] * 2)).layout.names) == 2
 
 
-@pytest.mark.parametrize("target", ["b", "'b'"])
-def test_names_lose_their_single_quotes(read, target):
+@pytest.mark.parametrize("target", ["b", "'b'", "2*b", "2*`'b'`"])
+def test_names_match_with_or_without_their_single_quotes(read, target):
     layout = read(PLAIN.replace("a,b,y", "'a','b',y'"), target=target).layout
-    assert (layout.names, layout.target) == (("a", "y'"), "b")
+    assert layout.names == ("'a'", "y'")
 
 
 def test_row_names_are_no_input_however_far_apart(read):
