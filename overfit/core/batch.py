@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+COPIES = 3  # of its rows that a trial holds: as drawn, shuffled, and inside an outer fold
+
 
 @dataclass(frozen=True)
 class Batch:

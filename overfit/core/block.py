@@ -1,6 +1,7 @@
 """Blocks of a config, and the types of their keys."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Self
 
@@ -11,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     InstanceOf,
+    PydanticUserError,
     WithJsonSchema,
 )
 from pydantic.fields import FieldInfo
@@ -49,6 +51,13 @@ class Block(BaseModel):
         coerce_numbers_to_str=True,
         defer_build=True,
     )
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        """A user's class is sent to workers whole, and one that is not built may not unpickle."""
+        if not cls.__module__.startswith("overfit."):
+            with suppress(PydanticUserError):  # it is reported when a config uses the class
+                cls.model_rebuild(raise_errors=False)
 
     @classmethod
     def key_fields(cls) -> dict[str, FieldInfo]:

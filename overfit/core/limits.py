@@ -3,7 +3,6 @@
 FEATURES = 5_000
 ACTIVE_WEIGHTS = 5_000  # classes × independent features in exact logistic regression
 CELLS = 500_000_000  # rows × inputs of a table
-COPIES = 3  # of the rows, which a trial holds as drawn, shuffled, and inside an outer fold
 NETWORK_WEIGHTS = 10_000_000
 SWEEP_POINTS = 100_000
 TRIALS = 100_000_000

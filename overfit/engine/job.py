@@ -9,7 +9,7 @@ import numpy as np
 
 from overfit.config.schema import Config
 from overfit.core import limits
-from overfit.core.batch import Array, Batch
+from overfit.core.batch import COPIES, Array, Batch
 from overfit.core.errors import InputError
 from overfit.core.layout import widest
 from overfit.core.streams import Streams
@@ -132,7 +132,7 @@ def _try_nesting(validation: Validation, source: Source, rows: Batch, pilot: Str
 
 
 def _check_memory(job: Job, folds: int, config: Config) -> int:
-    rows = 8 * limits.COPIES * job.source.footprint
+    rows = 8 * COPIES * job.source.footprint
     fits = job.learner.memory(job.source.rows, folds) * (2 if config.bias_variance else 1)
     if (needed := _OTHER_BYTES + rows + fits) > config.memory * 1e9:
         fewer = "folds, rows, weights or members" if folds > 1 else "rows, weights or members"

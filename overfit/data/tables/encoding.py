@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from overfit.core import limits
-from overfit.core.batch import Array
+from overfit.core.batch import COPIES, Array
 from overfit.core.errors import InputError
 from overfit.core.layout import Column, Layout, encode_classes, widest
 from overfit.data.tables.cells import MISSING_LEVEL, STRINGS, Format, where
@@ -79,7 +79,7 @@ def check_size(columns: Sequence[Column], rows: int, memory: float = np.inf) -> 
         problem = f"{width:,} inputs are more than the limit of {limits.FEATURES:,}"
     elif width * rows > limits.CELLS:
         problem = f"{size} are more than the limit of {limits.CELLS:,}"
-    elif 8 * limits.COPIES * width * rows > memory * 1e9:
+    elif 8 * COPIES * width * rows > memory * 1e9:
         problem = f"{size} would need more than the limit of {memory:g} GB{widest(columns)}"
         fix = "Use fewer columns or rows, or raise this if the machine has room."
         raise InputError(f"{problem}. {fix}", "memory")
