@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 
@@ -45,6 +46,12 @@ class Layout:
     def names(self) -> tuple[str, ...]:
         """One name for each of the d columns of x."""
         return tuple(name for column in self.columns for name in column.names)
+
+    @property
+    def spans(self) -> list[tuple[Column, slice]]:
+        """Each column, with where it lies in x."""
+        edges = accumulate((len(column.names) for column in self.columns), initial=0)
+        return list(zip(self.columns, starmap(slice, pairwise(edges)), strict=True))
 
     @property
     def outputs(self) -> int:

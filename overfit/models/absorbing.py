@@ -8,7 +8,6 @@ fit costs time in proportion to the levels, and not to their cube.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 
@@ -77,10 +76,7 @@ class Absorbing(Linear):
     @cached_property
     def _block(self) -> slice:
         """The category's columns in x."""
-        columns = self.layout.columns
-        ends = accumulate(len(column.names) for column in columns)
-        size, end = max(zip((len(column.levels) for column in columns), ends, strict=True))
-        return slice(end - size, end)
+        return max(reversed(self.layout.spans), key=lambda pair: len(pair[0].levels))[1]
 
     @cached_property
     def _others(self) -> Array:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, product
+from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -135,10 +135,9 @@ class PolynomialModel(Basis):
 
     def _products(self, layout: Layout) -> list[_Term]:
         """Lowest degree first. A product takes at most one of a column's inputs."""
-        ends = accumulate(len(column.names) for column in layout.columns)
         factors = [
-            (range(end - len(c.names), end), 1 if c.levels or c.two_valued else self.degree)
-            for c, end in zip(layout.columns, ends, strict=True)
+            (range(span.start, span.stop), 1 if c.levels or c.two_valued else self.degree)
+            for c, span in layout.spans
         ]
         self._refuse_too_many(factors)
 
@@ -225,10 +224,9 @@ def _evaluate(layout: Layout, features: list[tuple[str, int | Formula]], x: Arra
 
 def _by_name(layout: Layout, x: Array) -> dict[str, Array]:
     """The columns as a formula sees them: text as text."""
-    columns, start = {}, 0
-    for column in layout.columns:
-        block = x[..., start : start + len(column.names)]
-        start += len(column.names)
+    columns = {}
+    for column, span in layout.spans:
+        block = x[..., span]
         if column.levels:
             level = np.where(block.any(-1), block.argmax(-1), -1)
             columns[column.name] = np.array([*column.levels, ""])[level]

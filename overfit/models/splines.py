@@ -4,7 +4,6 @@ import math
 from abc import abstractmethod
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
@@ -75,9 +74,7 @@ class Additive(Basis):
 
 def _continuous(layout: Layout) -> list[int]:
     """The columns of x that have more than two values."""
-    ends = accumulate(len(column.names) for column in layout.columns)
-    pairs = zip(layout.columns, ends, strict=True)
-    return [end - 1 for column, end in pairs if not (column.levels or column.two_valued)]
+    return [span.start for column, span in layout.spans if not (column.levels or column.two_valued)]
 
 
 @register("spline")

@@ -132,10 +132,10 @@ class Importance:
     @cached_property
     def _inputs(self) -> dict[str, list[int]]:
         """Where in x each column is: itself or its levels, and the indicator of its gaps."""
-        layout, inputs = self.lasso.source.layout, dict[str, list[int]]()
-        owners = (column.gaps_of or column.name for column in layout.columns for _ in column.names)
-        for index, name in enumerate(owners):
-            inputs.setdefault(name, []).append(index)
+        inputs: dict[str, list[int]] = {}
+        for column, span in self.lasso.source.layout.spans:
+            owner = column.gaps_of or column.name
+            inputs.setdefault(owner, []).extend(range(span.start, span.stop))
         return inputs
 
     @cached_property

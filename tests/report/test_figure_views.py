@@ -5,8 +5,8 @@ import pytest
 import yaml
 from matplotlib.collections import QuadMesh
 from numpy.testing import assert_allclose
+from support import run
 
-import overfit
 from overfit.config.schema import Figure as Entry
 from overfit.report.figures import draw
 from overfit.report.figures.text import width, wrap
@@ -33,18 +33,14 @@ degrees:
 """)
 
 
-def computed(name):
-    return overfit.run(CONFIGS[name], jobs=1)
-
-
 @pytest.fixture(scope="module")
 def runge():
-    return computed("runge")
+    return run(CONFIGS["runge"])
 
 
 @pytest.fixture(scope="module")
 def network():
-    return computed("network")
+    return run(CONFIGS["network"])
 
 
 def test_shading_between_curves_leaves_their_view_alone(runge):
@@ -91,7 +87,7 @@ def test_rival_fits_are_shown_at_the_same_epoch(network):
 
 
 def test_a_heat_map_has_cells_where_nothing_lies_between_the_values():
-    results = computed("degrees")
+    results = run(CONFIGS["degrees"])
     (cells,) = results.figure(type="heatmap").axes[0].collections
     assert isinstance(cells, QuadMesh)
     assert_allclose(cells.get_array(), [results.curves.where(degree=d)["eout"] for d in range(13)])

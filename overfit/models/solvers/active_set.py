@@ -48,7 +48,7 @@ TOLERANCE = 1e-7  # on the optimality conditions, as a share of each weight's λ
 _MARGIN = 1e-10  # a column tied with an active one has a gradient of just its kink: keep it out
 _SLOW = 0.01  # a step is slow if it leaves more than this share of the decrement
 _STALLED = 30  # rounds, after which a slow step's own rounding counts as noise
-_FLAT = 0.1  # of the slope at the start of a step
+_SHALLOW = 0.1  # the share of its first slope that a line search with levels may leave
 _MEMORY = 6  # pairs that L-BFGS keeps
 _PAIRS = 3
 
@@ -332,7 +332,7 @@ def _line_search(
             slope = dot(rows[RESIDUALS, 0], rows[CHANGE, 0], rows.shape[2])
             slope = (slope + linear + 2 * length * square) / decrement
         short, long = (length, long) if falls and slope < 0 else (short, length)
-        if (falls and abs(slope) < _FLAT) or long - short < 1e-15 * long + 1e-30:
+        if (falls and abs(slope) < _SHALLOW) or long - short < 1e-15 * long + 1e-30:
             return length
         length = (short + long) / 2
 
@@ -357,7 +357,7 @@ def _screen(loss: Loss, active: ActiveSet, slack: float) -> int:
         if weight.sign == 0:
             weight.gradient = abs(weight.gradient) + moved[weight.output] * weight.norm
             limit = now.lam * weight.kink * (1 + slack) + now.noise * weight.length
-            belongs = weight.kink == 0 or weight.value != 0  # a halved step stops short of 0
+            belongs = weight.kink == 0 or weight.value != 0  # a cut step stops short of 0
             if belongs or weight.gradient > limit:
                 weight.gradient = correlate(loss, weight, RESIDUALS)
                 if belongs or abs(weight.gradient) > limit:

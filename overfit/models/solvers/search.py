@@ -85,10 +85,8 @@ class Search:
 
         failed, place = np.nonzero(path["solved"] == 0)
         w[failed, :, order[place]] = np.nan
-        path, step = (
-            path[:, np.argsort(order)],
-            losses.weights["step"].reshape(problems, q, outputs),
-        )
+        path = path[:, np.argsort(order)]
+        step = losses.weights["step"].reshape(problems, q, outputs)
         sizes = np.where(path["solved"], path["size"], np.nan)
         return Found(w.reshape(problems, terms, outputs, points), path["lam"], sizes, step)
 
